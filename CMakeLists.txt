@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.22)
+project(rankcover VERSION 0.1.0 LANGUAGES C CXX)
+
+option(RANKCOVER_TESTS "Build the tests" OFF)
+option(RANKCOVER_WERROR "Treat compiler warnings as errors" OFF)
+option(RANKCOVER_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# A fused multiply-add rounds differently, and reported distances must not depend on the processor.
+add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow)
+if(RANKCOVER_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(RANKCOVER_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(fmt REQUIRED)
+
+# A library of every source file under the given folders.
+function(rankcover_library name)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
+endfunction()
+
+rankcover_library(rankcover_core src/core)
+target_link_libraries(rankcover_core PUBLIC fmt::fmt OpenMP::OpenMP_CXX)
+
+add_subdirectory(src/io)
+
+if(RANKCOVER_TESTS)
+  enable_testing()
+  find_package(GTest REQUIRED)
+  add_subdirectory(tests/io)
+endif()

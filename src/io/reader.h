@@ -1,0 +1,39 @@
+// Reading points from a file, in parts that need no word between ranks.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "src/core/points.h"
+
+namespace rankcover {
+
+struct ReadOptions {
+  std::string columns;   // As typed after --columns. Empty: every coordinate.
+  bool strings = false;  // The metric compares strings, so each line or FASTA record is a row.
+};
+
+// Every fault in the file is an InputError that names the file and the place, counted from the file's start.
+// Values are finite and at most kLargestValue in size. Parts and batches may differ in number type, and sparse
+// ones in column count: Points::append and Points::widen reconcile them.
+class Reader {
+ public:
+  virtual ~Reader() = default;
+
+  // One line for the summary, such as "CSV, columns 1-54 of 55".
+  [[nodiscard]] virtual std::string describe() const = 0;
+
+  // Whether read_part() is available. If not, as for a compressed file or a pipe, use next_batch().
+  [[nodiscard]] virtual bool splits() const = 0;
+  // The parts, in order, hold every row once. A part may be empty.
+  virtual Points read_part(std::size_t part, std::size_t parts) = 0;
+  // The next few megabytes of rows, or nothing at the end.
+  virtual std::optional<Points> next_batch() = 0;
+};
+
+[[nodiscard]] std::unique_ptr<Reader> open_reader(const std::filesystem::path& path, const ReadOptions& options);
+
+}  // namespace rankcover
