@@ -29,6 +29,8 @@ class GraphWriter {
   // One rank creates the hidden files; then the others open them.
   virtual void create() = 0;
   virtual void open() = 0;
+  // Every file that may exist before commit(), for a signal handler to unlink.
+  [[nodiscard]] virtual std::vector<std::filesystem::path> hidden_files() const = 0;
 
   [[nodiscard]] virtual std::size_t sections() const = 0;
   // Replaces `out` with a section's bytes for the rows from `first_row`, which `first_edge` edges precede.
@@ -48,6 +50,7 @@ void check_graph_output(const std::filesystem::path& path);
 
 // Refuses a shape that the format cannot hold.
 [[nodiscard]] std::unique_ptr<GraphWriter> make_graph_writer(const std::filesystem::path& path,
-                                                             const GraphShape& shape, const std::string& token);
+                                                             const GraphShape& shape,
+                                                             const std::string& token);
 
 }  // namespace rankcover

@@ -17,8 +17,8 @@ struct ReadOptions {
 };
 
 // Every fault in the file is an InputError that names the file and the place, counted from the file's start.
-// Values are finite and at most kLargestValue in size. Parts and batches may differ in number type, and sparse
-// ones in column count: Points::append and Points::widen reconcile them.
+// Values are finite and at most kLargestValue in size. Parts and batches may differ in number type, and
+// sparse ones in column count: Points::append and Points::widen reconcile them.
 class Reader {
  public:
   virtual ~Reader() = default;
@@ -34,6 +34,7 @@ class Reader {
   virtual std::optional<Points> next_batch() = 0;
 };
 
-[[nodiscard]] std::unique_ptr<Reader> open_reader(const std::filesystem::path& path, const ReadOptions& options);
+[[nodiscard]] std::unique_ptr<Reader> open_reader(const std::filesystem::path& path,
+                                                  const ReadOptions& options);
 
 }  // namespace rankcover

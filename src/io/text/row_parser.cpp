@@ -1,0 +1,149 @@
+#include "src/io/text/row_parser.h"
+
+#include <fast_float/fast_float.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "src/io/input/numbers.h"
+#include "src/io/text/text_reader.h"
+#include "src/io/text/words.h"
+
+namespace rankcover {
+namespace {
+
+constexpr std::ptrdiff_t kExactDigits = 15;
+
+// Returns the end of the usable number at `at`, or null.
+[[gnu::noinline]] const char* scan_decimal(const char* at, const char* end, char decimal_mark,
+                                           double& value) {
+  const auto [stop, error] = fast_float::from_chars_advanced(
+      at, end, value, fast_float::parse_options(fast_float::chars_format::general, decimal_mark));
+  return error == std::errc() && std::abs(value) <= kLargestValue ? stop : nullptr;
+}
+
+const char* skip_spaces(const char* at, const char* end) {
+  while (at != end && *at == ' ') ++at;
+  return at;
+}
+
+// Returns the end of the cell at `at`, or null if finding it takes the full rules.
+const char* scan_unused(const char* at, const char* end, char separator) {
+  const char* start = at;
+  for (; at != end && *at != separator; ++at) {
+    if (*at == '"' || *at == '\t') return nullptr;
+  }
+  return at == start && separator == kSpaces ? nullptr : at;
+}
+
+}  // namespace
+
+RowParser::RowParser(const TableLayout& layout)
+    : layout_(layout), values_(layout.coordinates.size()), targets_(layout.width()) {
+  for (std::size_t i = 0; i < values_.size(); ++i) targets_[layout.coordinates[i]] = &values_[i];
+}
+
+bool RowParser::is_unusual_row(std::string_view line) {
+  if (is_empty_row(line)) return false;
+  if (!is_comment(line)) return true;
+  // Where rows start with a name, the name may start with #.
+  if (!layout_.starts_with_text()) return false;
+  split_cells(line, layout_.separator, cells_);
+  return cells_.size() >= layout_.width() && filled_width(cells_) <= layout_.width() &&
+         std::ranges::all_of(layout_.coordinates, [&](std::size_t column) {
+           return content_of(cells_[column]) == Content::kNumber;
+         });
+}
+
+std::span<const double> RowParser::parse(std::string_view line) {
+  if (!parse_plain(line)) parse_any(line);
+  return values_;
+}
+
+// A short cut for lines as programs write them. It gives up, never refuses: parse_any() has the rules.
+bool RowParser::parse_plain(std::string_view line) {
+  const char separator = layout_.separator;
+  const char* at = line.data();
+  const char* const end = at + line.size();
+  if (targets_.empty() || separator == layout_.decimal_mark || (targets_[0] == nullptr && is_comment(line)))
+    return false;
+  for (double* const target : targets_) {
+    if (at == end) return false;
+    if (target != nullptr && end - at > 2 && at[1] == separator && is_digit(*at)) {
+      *target = *at - '0';
+      at += 2;
+      continue;
+    }
+    at = skip_spaces(at, end);
+    if (target == nullptr) {
+      at = scan_unused(at, end, separator);
+    } else {
+      const char* const start = at;
+      std::uint64_t integer = 0;
+      for (; at != end && is_digit(*at); ++at) integer = integer * 10 + static_cast<std::uint64_t>(*at - '0');
+      *target = static_cast<double>(static_cast<std::int64_t>(integer));
+      const bool is_integer = at != start && at - start <= kExactDigits && (at == end || *at == separator);
+      if (!is_integer) at = scan_decimal(start, end, layout_.decimal_mark, *target);
+    }
+    if (at == nullptr || (at != end && *at++ != separator)) return false;
+  }
+  return skip_spaces(at, end) == end;
+}
+
+void RowParser::parse_any(std::string_view line) {
+  if (!split_cells(line, layout_.separator, cells_)) {
+    throw LineFault("its quote is not closed on this line; close it, and remove line breaks from cells",
+                    cells_.size() - 1);
+  }
+  if (layout_.separator == kSpaces) {
+    join_name();
+  } else if (is_comment(line)) {
+    throw LineFault(
+        "it could be a comment or a row whose name starts with #; delete the line or quote the name");
+  }
+  if (cells_.size() < layout_.width() || filled_width(cells_) > layout_.width()) {
+    const std::size_t found = cells_.size() < layout_.width() ? cells_.size() : filled_width(cells_);
+    throw LineFault(
+        fmt::format("it has {} column{}, but the table has {}; mend the line, or start it with # to skip it",
+                    found, found == 1 ? "" : "s", layout_.width()));
+  }
+  for (std::size_t column = 0; column < targets_.size(); ++column) {
+    if (targets_[column] == nullptr) continue;
+    const std::optional<double> value = parse_cell(cells_[column], layout_.decimal_mark);
+    if (!value) refuse_cell(column);
+    if (find_unusable(std::span(&*value, 1))) throw LineFault(why_unusable(*value), column);
+    *targets_[column] = *value;
+  }
+}
+
+// A name in front of space-separated numbers may be several words, unless a surplus word is a number.
+void RowParser::join_name() {
+  if (!layout_.starts_with_text() || cells_.size() <= layout_.width()) return;
+  const auto surplus = std::span(cells_).subspan(1, cells_.size() - layout_.width());
+  if (std::ranges::count(surplus, Content::kNumber, content_of) == 0) {
+    cells_.erase(cells_.begin(), cells_.begin() + std::ssize(surplus));
+  }
+}
+
+void RowParser::refuse_cell(std::size_t column) const {
+  const std::string_view cell = cells_[column];
+  if (content_of(cell) == Content::kNumber) {
+    throw LineFault(
+        fmt::format("the mark in {} could separate decimals or thousands; remove thousands separators, "
+                    "and write decimals with '{}'",
+                    shown(cell), layout_.decimal_mark),
+        column);
+  }
+  Columns others = layout_.coordinates;
+  std::erase_if(others, [&](std::size_t other) {
+    return other == column || layout_.contents[other] != Content::kNumber;
+  });
+  std::string message = cell.empty() ? "the cell is empty; " : shown(cell) + " is not a number; ";
+  message += layout_.contents[column] == Content::kNumber ? "write a plain number or remove the line"
+                                                          : "recode the column as numbers";
+  if (!others.empty())
+    message += fmt::format(", or leave the column out with --columns {}", spell_columns(others));
+  throw LineFault(message, column);
+}
+
+}  // namespace rankcover

@@ -1,0 +1,29 @@
+// Where the rows of a text table start, and which of its columns are coordinates.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "src/io/input/columns.h"
+#include "src/io/input/source.h"
+#include "src/io/text/cells.h"
+
+namespace rankcover {
+
+struct TableLayout {
+  char separator = ',';
+  char decimal_mark = '.';
+  std::vector<Content> contents;  // Of every column of the file.
+  Columns coordinates;
+  std::uint64_t first_line = 1;
+  std::string description;
+
+  [[nodiscard]] std::size_t width() const { return contents.size(); }
+  [[nodiscard]] bool starts_with_text() const { return !contents.empty() && contents[0] == Content::kText; }
+};
+
+// Consumes the title and the header. `columns` is the value of --columns.
+[[nodiscard]] TableLayout read_table_layout(Source& source, std::string_view columns);
+
+}  // namespace rankcover
