@@ -25,6 +25,10 @@ endif()
 
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(fmt REQUIRED)
+find_package(hwy CONFIG REQUIRED)
+find_package(Eigen3 CONFIG REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 # A library of every source file under the given folders.
 function(rankcover_library name)
@@ -38,6 +42,13 @@ rankcover_library(rankcover_core src/core)
 target_link_libraries(rankcover_core PUBLIC fmt::fmt OpenMP::OpenMP_CXX)
 
 add_subdirectory(src/io)
+
+rankcover_library(rankcover_search src/distance src/index shard)
+target_link_libraries(rankcover_search PUBLIC rankcover_core PRIVATE hwy::hwy hwy::hwy_contrib Eigen3::Eigen
+                                                                     PkgConfig::xxhash)
+# The kernels keep vectors in arrays, which SVE's have no size for; every SVE processor also has NEON.
+target_compile_definitions(rankcover_search PRIVATE
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 
 if(RANKCOVER_TESTS)
   enable_testing()

@@ -1,0 +1,44 @@
+// Squared distances between rows of 8-bit codes, in exact integer arithmetic.
+//
+// The processor multiplies unsigned by signed bytes, so a query's codes are taken less 128:
+//   |p - q|^2 = sum(q^2) + sum(p (p - 256)) - 2 sum(p (q - 128)).
+// The first sum is a query's term and the second a stored row's. Four codes make a word.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "src/distance/lanes.h"
+
+namespace rankcover {
+
+// With more codes a row, the sums could overflow 32 bits.
+inline constexpr std::size_t kMostCodes = 16000;
+// Rows for byte_row_keys() are padded with zeros to a multiple of this.
+inline constexpr std::size_t kByteVector = 64;
+
+struct ByteTile {
+  const std::uint32_t* words;  // Word after word, each padded to whole vectors by repeating the last row.
+  const std::int32_t* terms;
+  const Row* rows;
+  std::size_t size;
+};
+
+struct ByteQueries {
+  std::size_t words = 0;
+  float key_unit = 1;            // A squared distance between codes, times this, is a key.
+  Buffer<std::int32_t> operands;  // In the form that the instruction set in use multiplies.
+  PerLane<std::int32_t> terms{};
+};
+
+void set_byte_query(ByteQueries& queries, std::size_t lane, const std::uint8_t* codes, std::int32_t term);
+
+// Appends the rows within their limits, and returns the lanes that grew.
+LaneMask scan_byte_tile(const ByteTile& tile, const ByteQueries& queries, LaneMask active, Limits limits,
+                        Shortlists& out);
+
+// Squared distances from one query's codes to some rows of a row-major matrix.
+void byte_row_keys(const std::uint8_t* query, std::int32_t query_term, const std::uint8_t* matrix,
+                   const std::int32_t* terms, std::size_t stride, std::span<const Row> rows, float* keys);
+
+}  // namespace rankcover

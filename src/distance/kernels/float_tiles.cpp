@@ -1,0 +1,231 @@
+#include "src/distance/kernels/float_tiles.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "src/distance/kernels/float_tiles.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/contrib/math/math-inl.h>
+
+#include "src/distance/kernels/common-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace rankcover::HWY_NAMESPACE {
+namespace {
+
+HWY_NOINLINE Floats raise(Floats base, float power) {
+  const Floats exponent = hn::Log(kF, hn::Min(hn::Max(base, hn::Set(kF, 0x1p-120F)), hn::Set(kF, 0x1p120F)));
+  // The floor is part of every query's error, and the ceiling is above KeyScale::kSaturated.
+  return hn::Exp(kF, hn::Min(hn::Max(exponent * hn::Set(kF, power), hn::Set(kF, -80)), hn::Set(kF, 69)));
+}
+
+template <Norm kNorm>
+HWY_INLINE Floats add_term(Floats key, Floats difference, float power) {
+  if constexpr (kNorm == Norm::kSquares) return hn::MulAdd(difference, difference, key);
+  if constexpr (kNorm == Norm::kSum) return key + hn::Abs(difference);
+  if constexpr (kNorm == Norm::kMax) return hn::Max(key, hn::Abs(difference));
+  return key + raise(hn::Abs(difference), power);
+}
+
+template <class Run>
+HWY_INLINE LaneMask with_norm(const Axes& axes, const Run& run) {
+  const auto with_periods = [&]<Norm kNorm>() HWY_ATTR {
+    return axes.periods.empty() ? run.template operator()<kNorm, false>() : run.template operator()<kNorm, true>();
+  };
+  if (axes.norm == Norm::kSquares) return with_periods.template operator()<Norm::kSquares>();
+  if (axes.norm == Norm::kSum) return with_periods.template operator()<Norm::kSum>();
+  if (axes.norm == Norm::kMax) return with_periods.template operator()<Norm::kMax>();
+  return with_periods.template operator()<Norm::kPowers>();
+}
+
+template <Norm kNorm, bool kPeriodic>
+struct TileScan {
+  const Axes& axes;
+  std::size_t lead;
+  const FloatTile& tile;
+  const float* queries;
+  Limits limits;
+  Shortlists& out;
+
+  template <std::size_t kQueries, std::size_t kVectors>
+  using Keys = std::array<std::array<Floats, kVectors>, kQueries>;
+
+  template <std::size_t kQueries, std::size_t kVectors>
+  HWY_INLINE void add_axes(Keys<kQueries, kVectors>& keys, const std::array<std::size_t, kQueries>& lanes,
+                           std::size_t first_row, std::size_t begin, std::size_t end) const {
+    const std::size_t stride = round_up(tile.size, kVector);
+    const float* values = tile.values + begin * stride + first_row;
+    for (std::size_t axis = begin; axis < end; ++axis, values += stride) {
+#pragma GCC unroll 4
+      for (std::size_t v = 0; v < kVectors; ++v) {
+        const Floats stored = hn::Load(kF, values + v * kWidth);
+#pragma GCC unroll 4
+        for (std::size_t q = 0; q < kQueries; ++q) {
+          Floats difference = stored - hn::Set(kF, queries[lanes[q] * axes.count + axis]);
+          if constexpr (kPeriodic) {
+            difference = hn::Min(hn::Abs(difference), hn::Set(kF, axes.periods[axis]) - hn::Abs(difference));
+          }
+          keys[q][v] = add_term<kNorm>(keys[q][v], difference, axes.power);
+        }
+      }
+    }
+  }
+
+  template <std::size_t kVectors>
+  HWY_INLINE bool any_within(const std::array<Floats, kVectors>& keys, float limit) const {
+    Floats least = keys[0];
+#pragma GCC unroll 4
+    for (std::size_t v = 1; v < kVectors; ++v) least = hn::Min(least, keys[v]);
+    return !hn::AllFalse(kF, least <= hn::Set(kF, limit));
+  }
+
+  template <std::size_t kQueries, std::size_t kVectors>
+  HWY_INLINE LaneMask strip(const std::array<std::size_t, kQueries>& lanes, std::size_t first_row,
+                            float widest_row_limit) const {
+    Keys<kQueries, kVectors> keys;
+#pragma GCC unroll 4
+    for (std::size_t q = 0; q < kQueries; ++q) {
+#pragma GCC unroll 4
+      for (std::size_t v = 0; v < kVectors; ++v) keys[q][v] = hn::Zero(kF);
+    }
+    for (std::size_t begin = 0, end = lead; begin < axes.count;
+         begin = end, end = std::min(axes.count, end + 48)) {
+      add_axes(keys, lanes, first_row, begin, end);
+      bool alive = false;
+#pragma GCC unroll 4
+      for (std::size_t q = 0; q < kQueries; ++q) {
+        alive |= any_within(keys[q], std::max(limits.lanes[lanes[q]], widest_row_limit));
+      }
+      if (!alive) return 0;
+    }
+    LaneMask grown = 0;
+#pragma GCC unroll 4
+    for (std::size_t q = 0; q < kQueries; ++q) {
+      Appender appender(out, lanes[q]);
+#pragma GCC unroll 4
+      for (std::size_t v = 0; v < kVectors; ++v) {
+        const std::size_t row = first_row + v * kWidth;
+        Floats limit = hn::Set(kF, limits.lanes[lanes[q]]);
+        if (limits.rows != nullptr) limit = hn::Max(limit, hn::Load(kF, limits.rows + row));
+        FloatMask keep = keys[q][v] <= limit;
+        if (v + 1 == kVectors) keep = hn::And(keep, hn::FirstN(kF, tile.size - row));
+        appender.add(keys[q][v], tile.rows + row, keep);
+      }
+      grown |= lane_bit(lanes[q]);
+    }
+    return grown;
+  }
+
+  LaneMask run(LaneMask active) const {
+    const float row_limit = limits.rows == nullptr ? 0 : *std::max_element(limits.rows, limits.rows + tile.size);
+    LaneMask grown = 0;
+    for_each_strip<4>(tile.size, [&]<std::size_t kVectors>(std::size_t first_row) HWY_ATTR {
+      LaneMask left = active;
+      // Two queries share each load; the power norm is bound by arithmetic instead.
+      while (kNorm != Norm::kPowers && (left & (left - 1)) != 0) {
+        const std::size_t first = pop_lane(left);
+        grown |= strip<2, kVectors>({first, pop_lane(left)}, first_row, row_limit);
+      }
+      while (left != 0) grown |= strip<1, kVectors>({pop_lane(left)}, first_row, row_limit);
+    });
+    return grown;
+  }
+};
+
+template <Norm kNorm, bool kPeriodic>
+HWY_INLINE LaneMask reach_box(const Axes& axes, const float* lead, const float* box, const float* limits,
+                              LaneMask active) {
+  LaneMask reached = 0;
+  for_each_strip<4>(std::bit_width(active), [&]<std::size_t kVectors>(std::size_t first) HWY_ATTR {
+    std::array<Floats, kVectors> keys;
+#pragma GCC unroll 4
+    for (std::size_t v = 0; v < kVectors; ++v) keys[v] = hn::Zero(kF);
+    for (std::size_t axis = 0; axis < axes.count; ++axis) {
+      const Floats low = hn::Set(kF, box[2 * axis]);
+      const Floats high = hn::Set(kF, box[2 * axis + 1]);
+#pragma GCC unroll 4
+      for (std::size_t v = 0; v < kVectors; ++v) {
+        const Floats at = hn::Load(kF, lead + axis * kLanes + first + v * kWidth);
+        Floats gap = at - hn::Min(hn::Max(at, low), high);
+        if constexpr (kPeriodic) {
+          gap = hn::Min(hn::Abs(gap), hn::Set(kF, axes.periods[axis]) - hn::Max(high - at, at - low));
+        }
+        keys[v] = add_term<kNorm>(keys[v], gap, axes.power);
+      }
+    }
+#pragma GCC unroll 4
+    for (std::size_t v = 0; v < kVectors; ++v) {
+      const std::size_t lane = first + v * kWidth;
+      LaneMask beyond = 0;
+      hn::StoreMaskBits(kF, keys[v] > hn::Load(kF, limits + lane), reinterpret_cast<std::uint8_t*>(&beyond));
+      reached |= (~beyond & first_lanes(kWidth)) << lane;
+    }
+  });
+  return reached & active;
+}
+
+}  // namespace
+
+LaneMask scan_tile(const Axes& axes, std::size_t lead, const FloatTile& tile, const float* queries,
+                   LaneMask active, Limits limits, Shortlists& out) {
+  return with_norm(axes, [&]<Norm kNorm, bool kPeriodic>() HWY_ATTR {
+    return TileScan<kNorm, kPeriodic>{axes, lead, tile, queries, limits, out}.run(active);
+  });
+}
+
+LaneMask test_box(const Axes& axes, const float* lead, const float* box, const float* limits, LaneMask active) {
+  return with_norm(axes, [&]<Norm kNorm, bool kPeriodic>() HWY_ATTR {
+    return reach_box<kNorm, kPeriodic>(axes, lead, box, limits, active);
+  });
+}
+
+void row_keys(const float* query, const float* matrix, std::size_t columns, std::span<const Row> rows,
+              float* keys) {
+  for (const Row row : rows) {
+    const float* stored = matrix + row * columns;
+    const auto add = [&](Floats sum, std::size_t at) HWY_ATTR {
+      return add_term<Norm::kSquares>(sum, hn::LoadU(kF, stored + at) - hn::LoadU(kF, query + at), 2);
+    };
+    Floats even = hn::Zero(kF);
+    Floats odd = even;
+    std::size_t at = 0;
+    for (; at + 2 * kWidth <= columns; at += 2 * kWidth) {
+      even = add(even, at);
+      odd = add(odd, at + kWidth);
+    }
+    if (at + kWidth <= columns) {
+      even = add(even, at);
+      at += kWidth;
+    }
+    float key = sum_of(even + odd);
+    for (; at < columns; ++at) key += (stored[at] - query[at]) * (stored[at] - query[at]);
+    *keys++ = key;
+  }
+}
+
+}  // namespace rankcover::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace rankcover {
+
+HWY_EXPORT(scan_tile);
+HWY_EXPORT(test_box);
+HWY_EXPORT(row_keys);
+
+LaneMask scan_float_tile(const Axes& axes, std::size_t lead, const FloatTile& tile, const float* queries,
+                         LaneMask active, Limits limits, Shortlists& out) {
+  return HWY_DYNAMIC_DISPATCH(scan_tile)(axes, lead, tile, queries, active, limits, out);
+}
+
+LaneMask lanes_reaching_box(const Axes& axes, const float* lead, const float* box, const float* limits,
+                            LaneMask active) {
+  return HWY_DYNAMIC_DISPATCH(test_box)(axes, lead, box, limits, active);
+}
+
+void float_row_keys(const float* query, const float* matrix, std::size_t columns, std::span<const Row> rows,
+                    float* keys) {
+  HWY_DYNAMIC_DISPATCH(row_keys)(query, matrix, columns, rows, keys);
+}
+
+}  // namespace rankcover
+#endif

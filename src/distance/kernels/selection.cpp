@@ -1,0 +1,127 @@
+#include "src/distance/kernels/selection.h"
+
+#include <hwy/contrib/sort/vqsort.h>
+
+#include <bit>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "src/distance/kernels/selection.cpp"
+#include <hwy/foreach_target.h>
+
+#include "src/distance/kernels/common-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace rankcover::HWY_NAMESPACE {
+namespace {
+
+HWY_INLINE Ints count_if(Ints counts, FloatMask mask) {
+  return hn::IfThenElse(hn::RebindMask(kI, mask), counts + hn::Set(kI, 1), counts);
+}
+
+// The least of some keys, used as pivots, that `wanted` keys do not exceed. Ranking a few pivots against all the
+// keys needs no branch, and overshoots by about the number of keys for each pivot.
+template <std::size_t kVectors>
+HWY_INLINE float pivot_above(const float* keys, std::size_t count, std::size_t wanted) {
+  std::array<Floats, kVectors> pivots;
+  std::array<Ints, kVectors> ranks;
+#pragma GCC unroll 8
+  for (std::size_t v = 0; v < kVectors; ++v) {
+    const std::size_t first = count <= kVectors * kWidth ? v * kWidth : (v + 1) * count / kVectors - kWidth;
+    pivots[v] = hn::IfThenElse(hn::FirstN(kF, count - std::min(count, first)), hn::LoadU(kF, keys + first),
+                               hn::Set(kF, kNoLimit));
+    ranks[v] = hn::Zero(kI);
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    const Floats key = hn::Set(kF, keys[i]);
+#pragma GCC unroll 8
+    for (std::size_t v = 0; v < kVectors; ++v) ranks[v] = count_if(ranks[v], key <= pivots[v]);
+  }
+  Floats least = hn::Set(kF, kNoLimit);
+#pragma GCC unroll 8
+  for (std::size_t v = 0; v < kVectors; ++v) {
+    const auto too_low = hn::RebindMask(kF, ranks[v] < hn::Set(kI, static_cast<std::int32_t>(wanted)));
+    least = hn::IfThenElse(too_low, least, hn::Min(least, pivots[v]));
+  }
+  return hn::GetLane(hn::MinOfLanes(kF, least));
+}
+
+constexpr std::size_t kMostToRank = 2 * kVector;
+
+HWY_INLINE void sort_by_ranking(float* keys, Row* rows, std::size_t count) {
+  HWY_ALIGN std::array<float, kMostToRank> old_keys;
+  HWY_ALIGN std::array<Row, kMostToRank> old_rows;
+  HWY_ALIGN std::array<std::int32_t, kMostToRank> places;
+  for (std::size_t first = 0; first < count; first += kWidth) {
+    const Floats own_keys = hn::LoadU(kF, keys + first);
+    const auto own_rows = hn::LoadU(kR, rows + first);
+    Ints before = hn::Zero(kI);
+    for (std::size_t i = 0; i < count; ++i) {
+      const Floats key = hn::Set(kF, keys[i]);
+      const FloatMask wins_tie = hn::RebindMask(kF, hn::Set(kR, rows[i]) < own_rows);
+      before = count_if(before, hn::Or(key < own_keys, hn::And(wins_tie, key == own_keys)));
+    }
+    hn::Store(own_keys, kF, old_keys.data() + first);
+    hn::Store(own_rows, kR, old_rows.data() + first);
+    hn::Store(before, kI, places.data() + first);
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    keys[places[i]] = old_keys[i];
+    rows[places[i]] = old_rows[i];
+  }
+}
+
+}  // namespace
+
+std::size_t cut(float* keys, Row* rows, std::size_t count, std::size_t wanted, const KeyScale& scale, float error,
+                float& limit) {
+  constexpr std::size_t kFew = std::min<std::size_t>(4, kVector / kWidth);
+  const float pivot =
+      count <= kFew * kWidth ? pivot_above<kFew>(keys, count, wanted) : pivot_above<2 * kFew>(keys, count, wanted);
+  limit = std::min(limit, scale.widen(pivot, error));
+  const Floats bound = hn::Set(kF, limit);
+  std::size_t kept = 0;
+  for (std::size_t first = 0; first < count; first += kWidth) {
+    const Floats some = hn::LoadU(kF, keys + first);
+    const FloatMask keep = hn::And(some <= bound, hn::FirstN(kF, std::min(kWidth, count - first)));
+    store_kept(kR, hn::LoadU(kR, rows + first), keep, rows + kept);
+    store_kept(kF, some, keep, keys + kept);
+    kept += hn::CountTrue(kF, keep);
+  }
+  return kept;
+}
+
+void sort(float* keys, Row* rows, std::size_t count) {
+  if (count <= kMostToRank) return sort_by_ranking(keys, rows, count);
+  // Keys are never negative, so their bits order as they do.
+  thread_local const hwy::Sorter sorter;
+  thread_local Buffer<std::uint64_t> storage;
+  storage.resize(count);
+  std::uint64_t* packed = storage.data();
+  for (std::size_t i = 0; i < count; ++i) {
+    packed[i] = std::uint64_t{std::bit_cast<std::uint32_t>(keys[i])} << 32 | rows[i];
+  }
+  sorter(packed, count, hwy::SortAscending());
+  for (std::size_t i = 0; i < count; ++i) {
+    keys[i] = std::bit_cast<float>(static_cast<std::uint32_t>(packed[i] >> 32));
+    rows[i] = static_cast<Row>(packed[i]);
+  }
+}
+
+}  // namespace rankcover::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace rankcover {
+
+HWY_EXPORT(cut);
+HWY_EXPORT(sort);
+
+std::size_t cut_shortlist(float* keys, Row* rows, std::size_t count, std::size_t wanted, const KeyScale& scale,
+                          float error, float& limit) {
+  return HWY_DYNAMIC_DISPATCH(cut)(keys, rows, count, wanted, scale, error, limit);
+}
+
+void sort_shortlist(float* keys, Row* rows, std::size_t count) { HWY_DYNAMIC_DISPATCH(sort)(keys, rows, count); }
+
+}  // namespace rankcover
+#endif

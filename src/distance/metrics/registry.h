@@ -1,0 +1,33 @@
+// Metrics by name.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "src/core/spec.h"
+#include "src/distance/metric.h"
+
+namespace rankcover {
+
+struct MetricOptions {
+  Spec spec{"euclidean"};
+  std::vector<double> weights;
+  std::vector<double> box;
+  bool packed = false;  // Each value is a byte of eight bits.
+};
+
+// The rows as they were read, before Metric::prepare().
+struct DataShape {
+  Kind kind;
+  std::size_t columns;
+};
+
+[[nodiscard]] std::string metric_names();
+// Refuses an unknown metric, or options that it does not take, before any data is read.
+void check_metric(const MetricOptions& options);
+[[nodiscard]] bool metric_compares_strings(const MetricOptions& options);
+// Refuses data that the metric does not fit, naming the metrics that do.
+[[nodiscard]] std::unique_ptr<Metric> make_metric(const MetricOptions& options, DataShape shape);
+
+}  // namespace rankcover

@@ -1,0 +1,88 @@
+// Rows rounded to 8 bits a coordinate, with what the rounding cost.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "src/distance/kernels/byte_tiles.h"
+#include "src/distance/space.h"
+
+namespace rankcover {
+
+struct Ranges {
+  std::vector<float> low;
+  std::vector<float> high;
+
+  [[nodiscard]] float widest() const;
+};
+
+[[nodiscard]] Ranges measure_ranges(std::span<const Row> rows, std::size_t dimensions,
+                                    const std::function<std::span<const float>(Row)>& values_of_row);
+
+// Centres and rotates a row, so that all coordinates have a like range. Valid until this thread's next call.
+struct Mixed {
+  std::span<const float> values;
+  float drift;  // How far float32 arithmetic may have moved it.
+};
+[[nodiscard]] Mixed mix_about(std::span<const float> centre, std::span<const float> values);
+
+// A code is `(value - origin) / step`, clamped and rounded.
+struct ByteCoder {
+  std::vector<float> origin;
+  float step = 1;
+  std::vector<float> centre;  // If not empty, values are first mixed about it.
+};
+
+class CodedRows {
+ public:
+  struct Code {
+    std::int32_t query_term;
+    std::int32_t stored_term;
+    float rounding;  // The length lost to rounding.
+    float clamping;  // The length lost before that. Clamping never moves rows apart, so lower bounds ignore it.
+  };
+
+  // Rows start `alignment` bytes apart or a multiple of it.
+  CodedRows(ByteCoder coder, std::size_t rows, std::size_t alignment = 4);
+  // Room for one packet's queries, coded alike.
+  [[nodiscard]] CodedRows for_packet() const { return {coder_, kLanes, stride_}; }
+  [[nodiscard]] ByteQueries make_queries() const;
+
+  Code& set(std::size_t row, std::span<const float> values);
+
+  [[nodiscard]] const Code& code(std::size_t row) const { return codes_[row]; }
+  [[nodiscard]] const std::uint8_t* bytes(std::size_t row) const { return bytes_.data() + row * stride_; }
+  [[nodiscard]] std::size_t stride() const { return stride_; }
+  [[nodiscard]] std::size_t words() const { return (coder_.origin.size() + 3) / 4; }
+  void prefetch(std::size_t row) const {
+    __builtin_prefetch(&codes_[row]);
+    for (std::size_t at = 0; at < stride_; at += 64) __builtin_prefetch(bytes(row) + at);
+  }
+  void load_query(std::size_t row, ByteQueries& queries, std::size_t lane) const {
+    set_byte_query(queries, lane, bytes(row), codes_[row].query_term);
+  }
+
+ private:
+  ByteCoder coder_;
+  std::size_t stride_;
+  Buffer<std::uint8_t> bytes_;
+  Buffer<Code> codes_;
+};
+
+// Coded rows, transposed into tiles.
+class CodeTiles {
+ public:
+  CodeTiles(const CodedRows& rows, const TileLayout& layout);
+
+  [[nodiscard]] ByteTile tile(const TileLayout& layout, std::size_t tile) const {
+    const std::size_t slot = layout.first_slot(tile);
+    return {words_.data() + slot * words_per_row_, terms_.data() + slot, layout[tile].data(), layout[tile].size()};
+  }
+
+ private:
+  std::size_t words_per_row_;
+  Buffer<std::uint32_t> words_;
+  Buffer<std::int32_t> terms_;
+};
+
+}  // namespace rankcover

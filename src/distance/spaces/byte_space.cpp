@@ -1,0 +1,127 @@
+// Every coordinate in 8 bits. A key is off by at most the two rows' rounding, in either direction.
+#include "src/core/parallel.h"
+#include "src/core/sampling.h"
+#include "src/distance/kernels/simd.h"
+#include "src/distance/kernels/transforms.h"
+#include "src/distance/spaces/byte_codes.h"
+#include "src/distance/spaces/integers.h"
+#include "src/distance/spaces/vector_spaces.h"
+
+namespace rankcover {
+namespace {
+
+class ByteSpace final : public Space {
+ public:
+  ByteSpace(const Points& points, const Frame& frame, ByteCoder coder, bool lossless)
+      : Space(points, frame.metric(), frame.scale(), frame.unit()),
+        frame_(frame),
+        lossless_(lossless),
+        stored_(std::move(coder), points.size()) {
+    parallel_ranges(points.size(), 1024, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t row = begin; row < end; ++row) {
+        stored_.set(row, frame.encode(points[row], Role::kStored).values);
+      }
+    });
+    for (std::size_t row = 0; row < points.size(); ++row) {
+      worst_loss_ = std::max(worst_loss_, stored_.code(row).rounding + stored_.code(row).clamping);
+    }
+  }
+
+  std::string describe() const override { return lossless_ ? "8-bit tiles" : "8-bit sketches"; }
+  double cycles_per_pair() const override { return byte_pair_cycles(frame_.dimensions()); }
+  const Chart* chart() const override { return &frame_; }
+  std::unique_ptr<Packet> make_packet() const override { return std::make_unique<BytePacket>(*this); }
+  std::unique_ptr<Tiles> pack(TileLayout layout) const override {
+    return std::make_unique<ByteTiles>(*this, std::move(layout));
+  }
+
+ private:
+  class BytePacket final : public Packet {
+   public:
+    explicit BytePacket(const ByteSpace& space) : queries(space.stored_.make_queries()), space_(space) {
+      lead.assign(kLanes * space.frame_.axes().count, 0);
+    }
+
+    ByteQueries queries;
+
+   private:
+    void encode(Role role) override {
+      const bool stored = space_.holds(*this, role);
+      for (const Row row : rows()) {
+        points().prefetch(row);
+        if (stored) space_.stored_.prefetch(row);
+      }
+      space_.frame_.locate(points(), rows(), role, lead.data(), kLanes, errors.data());
+      exact = space_.lossless_ ? lanes() : 0;
+      if (!stored && !outside_) outside_ = space_.stored_.for_packet();
+      const CodedRows& coded = stored ? space_.stored_ : *outside_;
+      for (std::size_t lane = 0; lane < rows().size(); ++lane) {
+        if (!stored) {
+          const std::span<const float> values = space_.frame_.encode(query(lane), role).values;
+          if (outside_->set(lane, values).clamping != 0 || !all_integers(values)) exact &= ~lane_bit(lane);
+        }
+        const std::size_t row = stored ? rows()[lane] : lane;
+        coded.load_query(row, queries, lane);
+        errors[lane] += coded.code(row).rounding + coded.code(row).clamping + space_.worst_loss_;
+      }
+    }
+
+    const ByteSpace& space_;
+    std::optional<CodedRows> outside_;
+  };
+
+  class ByteTiles final : public Tiles {
+   public:
+    ByteTiles(const ByteSpace& space, TileLayout rows)
+        : Tiles(std::move(rows), space.cycles_per_pair()), codes_(space.stored_, layout()) {}
+
+    LaneMask scan(Packet& packet, LaneMask active, std::size_t tile, Limits limits, Shortlists& out) const override {
+      count_scan(packet, active, tile);
+      return scan_byte_tile(codes_.tile(layout(), tile), static_cast<BytePacket&>(packet).queries, active, limits, out);
+    }
+
+   private:
+    CodeTiles codes_;
+  };
+
+  const Frame& frame_;
+  bool lossless_;
+  CodedRows stored_;
+  float worst_loss_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Space> make_exact_byte_space(const Points& points, const Frame& frame) {
+  auto origin = find_byte_origin(points, frame);
+  if (!origin) return nullptr;
+  return std::make_unique<ByteSpace>(points, frame, ByteCoder{.origin = std::move(*origin), .centre = {}}, true);
+}
+
+std::unique_ptr<Space> make_sketch_space(const Points& points, const Frame& frame) {
+  if (!frame.euclidean() || frame.dimensions() > kMostCodes || points.size() == 0) return nullptr;
+  const auto ranges_of = [&](std::span<const Row> rows, std::span<const float> centre) {
+    return measure_ranges(rows, frame.dimensions(), [&](Row row) {
+      const std::span<const float> values = frame.encode(points[row], Role::kStored).values;
+      return centre.empty() ? values : mix_about(centre, values).values;
+    });
+  };
+  // The widest coordinate sets the step. Mixing narrows it for uneven columns, but widens it for a cube.
+  const Buffer<Row> sample = sample_rows(points.size(), 512);
+  const Ranges plain = ranges_of(sample, {});
+  ByteCoder coder;
+  for (std::size_t i = 0; i < plain.low.size(); ++i) coder.centre.push_back(plain.low[i] / 2 + plain.high[i] / 2);
+  if (ranges_of(sample, coder.centre).widest() > 0.9F * plain.widest()) coder.centre.clear();
+
+  Ranges ranges = ranges_of(all_rows(points.size()), coder.centre);
+  if (!(ranges.widest() > 0x1p-40F && ranges.widest() < 0x1p40F)) return nullptr;
+  coder.step = ranges.widest() / 255;
+  coder.origin = std::move(ranges.low);
+  return std::make_unique<ByteSpace>(points, frame, std::move(coder), false);
+}
+
+double byte_pair_cycles(std::size_t dimensions) {
+  return static_cast<double>(round_up(dimensions, 4) + 8) / byte_terms_per_cycle();
+}
+
+}  // namespace rankcover

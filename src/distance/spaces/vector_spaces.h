@@ -1,0 +1,27 @@
+// The ways to compare a frame's coordinates. All give the same answers; they differ only in speed.
+// The arguments outlive the spaces.
+#pragma once
+
+#include <memory>
+
+#include "src/distance/frame.h"
+#include "src/distance/projection.h"
+#include "src/distance/space.h"
+
+namespace rankcover {
+
+// Float32 tiles, for every norm.
+[[nodiscard]] std::unique_ptr<Space> make_float_space(const Points& points, const Frame& frame);
+[[nodiscard]] double float_pair_cycles(const Frame& frame);
+
+// 8-bit tiles that lose nothing. Null unless the norm is Euclidean and each column is integers within 255 of each
+// other.
+[[nodiscard]] std::unique_ptr<Space> make_exact_byte_space(const Points& points, const Frame& frame);
+// 8-bit tiles of all the coordinates, rounded. Null unless the norm is Euclidean and the values fit a finite step.
+[[nodiscard]] std::unique_ptr<Space> make_sketch_space(const Points& points, const Frame& frame);
+[[nodiscard]] double byte_pair_cycles(std::size_t dimensions);
+
+// 8-bit tiles of the principal coordinates as a lower bound, then a key from all coordinates for what survives.
+[[nodiscard]] std::unique_ptr<Space> make_projected_space(const Points& points, const Projection& projection);
+
+}  // namespace rankcover

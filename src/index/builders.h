@@ -1,0 +1,15 @@
+// The indexes. Each is built over all of a space's rows, of which there is at least one; the space outlives it.
+#pragma once
+
+#include <memory>
+
+#include "src/core/spec.h"
+#include "src/index/index.h"
+
+namespace rankcover {
+
+[[nodiscard]] std::unique_ptr<Index> build_scan(const Space& space, const Spec& spec);
+[[nodiscard]] std::unique_ptr<Index> build_kd_tree(const Space& space, const Spec& spec);
+[[nodiscard]] std::unique_ptr<Index> build_cover_tree(const Space& space, const Spec& spec);
+
+}  // namespace rankcover

@@ -1,0 +1,118 @@
+#include "src/index/choice.h"
+
+#include <functional>
+
+#include "src/core/sampling.h"
+#include "src/distance/spaces/vector_spaces.h"
+#include "src/index/likeliest.h"
+#include "src/index/registry.h"
+#include "src/index/search.h"
+
+namespace rankcover {
+namespace {
+
+// Comparing each pair once costs a little over half a scan.
+constexpr double kPairsOnceShare = 0.56;
+// Cycles a row that another space must promise to save before it is worth building.
+constexpr double kWorthTrying = 1500;
+
+// The cost of one query.
+struct Cost {
+  double cycles = kInfinity;
+  double tile_pairs = 0;
+};
+
+struct Candidate {
+  std::function<std::unique_ptr<Space>()> make;
+  double cycles_per_pair;
+  bool last_if_made = false;
+};
+
+// The likeliest first.
+std::vector<Candidate> candidate_spaces(const Spec& spec, const IndexInputs& in) {
+  if (in.frame == nullptr) return {{[&] { return in.metric.make_space(in.points); }, 0}};
+  const Frame& frame = *in.frame;
+  const Candidate floats{[&] { return make_float_space(in.points, frame); }, float_pair_cycles(frame)};
+  const std::optional<bool> asked = spec.flag("sketch");
+  if (!frame.euclidean() || !asked.value_or(spec.name() != "scan")) return {floats};
+
+  const double byte_cycles = byte_pair_cycles(frame.dimensions());
+  const Candidate sketches{[&] { return make_sketch_space(in.points, frame); }, byte_cycles, asked.has_value()};
+  std::vector<Candidate> candidates;
+  if (in.projection != nullptr && spec.name() != "scan") {
+    candidates.push_back({[&] { return make_projected_space(in.points, *in.projection); }, 0, asked.has_value()});
+  }
+  if (asked || frame.dimensions() > 4) {
+    candidates.push_back({[&] { return make_exact_byte_space(in.points, frame); }, byte_cycles, true});
+  }
+  const bool sketches_first = asked || frame.share() < 0.9;
+  candidates.push_back(sketches_first ? sketches : floats);
+  candidates.push_back(sketches_first ? floats : sketches);
+  return candidates;
+}
+
+Cost run_trial(const ChosenIndex& chosen, Goal goal, Work& spent) {
+  const TileLayout& groups = chosen.index->groups();
+  std::vector<std::uint8_t> wanted(chosen.space->points().size());
+  double queries = 0;
+  for (const Row group : sample_rows(groups.size(), std::clamp<std::size_t>(groups.size() / 128, 1, 12))) {
+    for (const Row row : groups[group]) wanted[row] = 1;
+    queries += static_cast<double>(groups[group].size());
+  }
+  const Work work = search_stored({*chosen.space, *chosen.index, goal, [](Row, std::span<Neighbor>) {}}, wanted);
+  spent += work;
+  return {work.cycles / queries, static_cast<double>(work.tile_pairs) / queries};
+}
+
+// Gives up the tree where it prunes too little to beat comparing each pair once.
+void consider_pairs_once(ChosenIndex& chosen, Cost& cost, Goal goal) {
+  if (!can_search_pairs_once(*chosen.space, *chosen.index, goal)) return;
+  const double pairs = kPairsOnceShare * static_cast<double>(chosen.space->points().size());
+  if (pairs >= cost.tile_pairs * 1.1) return;
+  cost.cycles += (pairs - cost.tile_pairs) * chosen.space->cycles_per_pair();
+  cost.tile_pairs = pairs;
+  chosen.name = "scan";
+  chosen.pairs_once = true;
+}
+
+}  // namespace
+
+ChosenIndex choose_index(const Spec& spec, const IndexInputs& inputs) {
+  const bool automatic = spec.name() == kAutoIndex;
+  const IndexEntry& entry = find_index(automatic ? likeliest_index(inputs.points, inputs.metric, inputs.goal) : spec.name());
+  const std::vector<Candidate> candidates = candidate_spaces(spec, inputs);
+  const double half_scan = kPairsOnceShare * static_cast<double>(inputs.points.size());
+
+  ChosenIndex best;
+  Cost least;
+  Work trials;
+  for (const Candidate& candidate : candidates) {
+    if (best.index) {
+      // Another space saves only on the tiles, unless the best so far spends most of its time checking them.
+      const bool same_tree = best.space->chart() == inputs.frame;
+      const double hoped_for = (same_tree ? least.tile_pairs : half_scan) * candidate.cycles_per_pair;
+      const double tiles_now = least.tile_pairs * best.space->cycles_per_pair();
+      const double at_stake = candidate.cycles_per_pair < best.space->cycles_per_pair() ? tiles_now : 0.8 * least.cycles;
+      if (at_stake - hoped_for < kWorthTrying) continue;
+    }
+    ChosenIndex next{.name = std::string(entry.name), .space = candidate.make(), .index = nullptr, .trials = {}};
+    if (!next.space) continue;
+    next.index = entry.build(*next.space, spec);
+    Cost cost{.cycles = 0};
+    if (entry.name == "scan") {
+      next.pairs_once = can_search_pairs_once(*next.space, *next.index, inputs.goal);
+    } else if (automatic || candidates.size() > 1) {
+      cost = run_trial(next, inputs.goal, trials);
+      if (automatic && next.space->chart() == inputs.frame) consider_pairs_once(next, cost, inputs.goal);
+    }
+    if (cost.cycles < least.cycles) {
+      least = cost;
+      best = std::move(next);
+    }
+    if (candidate.last_if_made) break;
+  }
+  best.trials = trials;
+  return best;
+}
+
+}  // namespace rankcover

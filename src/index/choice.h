@@ -1,0 +1,33 @@
+// Choosing a space and an index for some rows, by counting the work of a few trial packets.
+#pragma once
+
+#include <string>
+
+#include "src/core/spec.h"
+#include "src/distance/frame.h"
+#include "src/distance/projection.h"
+#include "src/index/index.h"
+
+namespace rankcover {
+
+// All of it outlives the chosen index.
+struct IndexInputs {
+  const Points& points;  // At least one.
+  const Metric& metric;
+  const Frame* frame;            // Null for rows without coordinates.
+  const Projection* projection;  // Null where projecting does not pay.
+  Goal goal;
+};
+
+struct ChosenIndex {
+  std::string name;
+  std::unique_ptr<Space> space;
+  std::unique_ptr<Index> index;
+  bool pairs_once = false;  // The stored rows' own graph is quickest by search_pairs_once().
+  Work trials;
+};
+
+// Decides whatever the spec leaves open. The same inputs give the same choice on one kind of processor.
+[[nodiscard]] ChosenIndex choose_index(const Spec& spec, const IndexInputs& inputs);
+
+}  // namespace rankcover

@@ -1,0 +1,69 @@
+// The one place that keeps a packet's best rows, knows their order, and says how far a search must still look.
+//
+// Scans append approximate keys to shortlists. Cutting a list back lowers the lane's limit, always with enough slack
+// that no true answer is lost. Only what remains at the end meets the reference function.
+#pragma once
+
+#include <vector>
+
+#include "src/distance/space.h"
+
+namespace rankcover {
+
+class Collector {
+ public:
+  // `most_at_once` is how many rows may join a lane between reviews.
+  Collector(const Space& space, Goal goal, std::size_t most_at_once = kTileRows);
+
+  // Begins a loaded packet. `bounds`, if given, holds for each lane a distance past which nothing is wanted.
+  void start(Packet& packet, std::span<const double> bounds = {});
+
+  [[nodiscard]] Packet& packet() const { return *packet_; }
+  // The largest key that can still matter, for each lane.
+  [[nodiscard]] const float* limits() const { return limits_.data(); }
+
+  // A row must reach a lane at most once, by either route.
+  void scan(const Tiles& tiles, std::size_t tile, LaneMask active) {
+    LaneMask grown = tiles.scan(*packet_, active, tile, {limits()}, shortlists_);
+    LaneMask due = 0;
+    while (grown != 0) {
+      const std::size_t lane = pop_lane(grown);
+      due |= static_cast<LaneMask>(shortlists_.counts[lane] >= review_at_[lane]) << lane;
+    }
+    while (due != 0) review(pop_lane(due));
+  }
+  void offer(std::size_t lane, float key, Row row) {
+    if (key > limits_[lane]) return;
+    shortlists_.push_back(lane, key, row);
+    if (shortlists_.counts[lane] >= review_at_[lane]) review(lane);
+  }
+
+  // The lane's answer, sorted, with the space's rows as ids. It is valid until the next call.
+  [[nodiscard]] std::span<Neighbor> finish(std::size_t lane);
+
+ private:
+  void review(std::size_t lane);
+  void cut(std::size_t lane);
+  // Empties the shortlist, and returns the best of it and of what was settled before, by their true distances.
+  std::span<Neighbor> settle(std::size_t lane);
+  void verify(std::size_t lane, std::size_t begin, std::size_t end);
+
+  const Space& space_;
+  std::size_t wanted_;  // Never more than the space holds.
+  double radius_;
+  bool by_radius_;
+  std::size_t review_gap_;
+  std::size_t full_;  // A list still this long after a cut is full of ties, and is settled.
+  double verify_cycles_;
+
+  Packet* packet_ = nullptr;
+  PerLane<float> limits_{};
+  PerLane<std::uint32_t> review_at_{};
+  PerLane<double> bounds_{};
+  Shortlists shortlists_;
+  std::array<std::vector<Neighbor>, kLanes> settled_;
+  Buffer<double> distances_;
+  Buffer<Neighbor> answer_;
+};
+
+}  // namespace rankcover

@@ -1,0 +1,25 @@
+// A structure over a space's rows that answers a packet of queries.
+#pragma once
+
+#include <optional>
+
+#include "src/distance/space.h"
+#include "src/index/collector.h"
+
+namespace rankcover {
+
+class Index {
+ public:
+  virtual ~Index() = default;
+
+  // Every row once, in groups that search well as one packet.
+  [[nodiscard]] virtual const TileLayout& groups() const = 0;
+  // The groups as tiles, if the index has them.
+  [[nodiscard]] virtual const Tiles* tiles() const { return nullptr; }
+
+  // Gives a started collector every row that may be within its limits. `home` is the group that the queries come
+  // from, if they are stored rows. Several threads may search at once.
+  virtual void search(Collector& collector, std::optional<std::size_t> home) const = 0;
+};
+
+}  // namespace rankcover

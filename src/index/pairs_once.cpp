@@ -1,0 +1,95 @@
+// The graph of a set in which nothing can be pruned, at half the work: each key serves both its rows.
+#include <bit>
+
+#include "src/core/parallel.h"
+#include "src/index/search.h"
+
+namespace rankcover {
+namespace {
+
+// A tile's rows as queries.
+struct Side {
+  Side(const SearchTask& task, std::span<const Row> rows)
+      : packet(task.space.make_packet()), collector(task.space, task.goal, 1) {
+    packet->load(task.space.points(), rows, Role::kQuery);
+    collector.start(*packet);
+  }
+
+  std::unique_ptr<Packet> packet;
+  Collector collector;
+};
+
+class PairJoin {
+ public:
+  explicit PairJoin(const SearchTask& task)
+      : tiles_(*task.index.tiles()),
+        sides_(tiles_.layout().size()),
+        block_(std::clamp<std::size_t>(sides_.size() / (8 * thread_count()), 1, 8)) {
+    parallel_for(sides_.size(), [&](std::size_t tile) { sides_[tile] = std::make_unique<Side>(task, tiles_.layout()[tile]); });
+  }
+
+  [[nodiscard]] std::size_t blocks() const { return (sides_.size() + block_ - 1) / block_; }
+
+  // Round r pairs block b with block b xor r. No block is in two pairs of a round, so threads need no locks, and
+  // rows that are near in the tiles' order meet first, which lowers the limits early.
+  void run_round(std::size_t round) {
+    parallel_for(blocks(), [&](std::size_t block) {
+      const std::size_t other = block ^ round;
+      if (other < block || other >= blocks()) return;
+      thread_local Shortlists hits;
+      for (std::size_t a = block * block_; a < std::min(sides_.size(), (block + 1) * block_); ++a) {
+        for (std::size_t b = std::max(a, other * block_); b < std::min(sides_.size(), (other + 1) * block_); ++b) {
+          compare(a, b, hits);
+        }
+      }
+    });
+  }
+
+  Work finish(const SearchTask& task) {
+    std::vector<Work> work(thread_count());
+    parallel_for(sides_.size(), [&](std::size_t tile) {
+      const std::unique_ptr<Side> side = std::move(sides_[tile]);
+      const std::span<const Row> rows = side->packet->rows();
+      for (std::size_t lane = 0; lane < rows.size(); ++lane) task.deliver(rows[lane], side->collector.finish(lane));
+      work[thread_number()] += side->packet->work;
+    });
+    for (std::size_t thread = 1; thread < work.size(); ++thread) work[0] += work[thread];
+    return work[0];
+  }
+
+ private:
+  void compare(std::size_t a, std::size_t b, Shortlists& hits) {
+    Side& first = *sides_[a];
+    Side& second = *sides_[b];
+    const Limits limits{first.collector.limits(), second.collector.limits()};
+    const LaneMask grown = tiles_.scan(*first.packet, first.packet->lanes(), b, limits, hits);
+    hits.drain(grown, tiles_.layout()[b], [&](std::size_t lane, float key, std::size_t place) {
+      first.collector.offer(lane, key, second.packet->rows()[place]);
+      if (a != b) second.collector.offer(place, key, first.packet->rows()[lane]);
+    });
+  }
+
+  const Tiles& tiles_;
+  std::vector<std::unique_ptr<Side>> sides_;
+  std::size_t block_;  // Tiles that a thread takes at a time.
+};
+
+}  // namespace
+
+bool can_search_pairs_once(const Space& space, const Index& index, Goal goal) {
+  constexpr std::size_t kMostListed = std::size_t{1} << 26;
+  const std::size_t listed = space.points().size() * (goal.by_radius() ? 160 : goal.count + 48);
+  return index.tiles() != nullptr && space.metric().symmetric() && listed <= kMostListed;
+}
+
+Work search_pairs_once(const SearchTask& task) {
+  PairJoin join(task);
+  const std::size_t rounds = std::bit_ceil(join.blocks());
+  for (std::size_t round = 0; round < rounds; ++round) {
+    join.run_round(round);
+    task.report(static_cast<double>(round + 1) / static_cast<double>(rounds));
+  }
+  return join.finish(task);
+}
+
+}  // namespace rankcover

@@ -1,0 +1,30 @@
+// Indexes by name. The conformance tests run over this list.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "src/index/builders.h"
+
+namespace rankcover {
+
+struct IndexEntry {
+  std::string_view name;
+  std::string_view parameters;
+  // What the index asks of a metric, and the same in words.
+  bool (*fits)(const Metric&);
+  std::string_view needs;
+  std::unique_ptr<Index> (*build)(const Space&, const Spec&);
+};
+
+inline constexpr std::string_view kAutoIndex = "auto";
+
+[[nodiscard]] std::span<const IndexEntry> index_registry();
+[[nodiscard]] const IndexEntry& find_index(std::string_view name);
+
+// Refuses an unknown index or parameter.
+void check_index(const Spec& spec);
+// Refuses an index that does not suit the metric, naming those that do.
+void check_index_fits(const Spec& spec, const Metric& metric);
+
+}  // namespace rankcover
