@@ -1,0 +1,1 @@
+"""Times rankcover against its peers. See README.md in this folder."""

@@ -1,0 +1,36 @@
+"""FAISS's exact search: Euclidean, cosine by inner product, or Hamming on packed bits."""
+
+import faiss
+import numpy as np
+
+from bench.formats import Array, Graph
+from bench.job import Job
+from bench.peers.common import Search
+
+WARM_UP_ROWS = 200
+
+
+def build(points: Array, job: Job) -> Search:
+    if job.avx2_only and (level := faiss.SIMDConfig.get_level_name()) != "AVX2":
+        raise SystemExit(f"FAISS should be limited to AVX2 but uses {level}")
+
+    if job.metric == "hamming":
+        index = faiss.IndexBinaryFlat(8 * points.shape[1])
+        for name, value in job.settings.items():
+            setattr(index, name, value)
+        index.add(points)
+        return lambda: Graph(*reversed(index.search(points[job.queries], job.k_with_self)))
+
+    faiss.cvar.distance_compute_blas_query_bs = job.settings["query_block"]
+    faiss.cvar.distance_compute_blas_database_bs = job.settings["data_block"]
+    cosine = job.metric == "cosine"
+    if cosine:
+        faiss.normalize_L2(points)
+
+    def search() -> Graph:
+        # The same search as IndexFlat's, without its copy of the data.
+        metric = faiss.METRIC_INNER_PRODUCT if cosine else faiss.METRIC_L2
+        scores, ids = faiss.knn(points[job.queries], points, job.k_with_self, metric)
+        return Graph(ids, 1 - scores if cosine else np.sqrt(scores))
+
+    return search

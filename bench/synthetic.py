@@ -1,0 +1,64 @@
+"""Generated inputs. Each is seeded, so every machine times the same rows."""
+
+import numpy as np
+
+from bench.formats import Array, Points
+
+
+def _random() -> np.random.Generator:
+    return np.random.default_rng(1)
+
+
+def uniform(rows: int, dim: int) -> Array:
+    return _random().random((rows, dim), np.float32)
+
+
+def gaussian(rows: int, dim: int) -> Array:
+    return _random().standard_normal((rows, dim), np.float32)
+
+
+def huge_outliers(rows: int, dim: int) -> Array:
+    points = gaussian(rows, dim)
+    points[:: rows // 5] *= 1e6
+    return points
+
+
+def tight_far_clusters(rows: int, dim: int) -> Array:
+    centres = 1e4 * uniform(4, dim)
+    return np.asarray(gaussian(rows, dim) + centres[np.arange(rows) % len(centres)])
+
+
+def mixed_scales(rows: int, dim: int) -> Array:
+    """Two huge two-valued columns set the rounding step, while the small ones decide the neighbours."""
+    points = gaussian(rows, dim)
+    points[:, :2] = 1e5 * np.sign(points[:, :2])
+    return points
+
+
+def places(rows: int) -> Array:
+    """Latitudes and longitudes in degrees, gathered around towns of very different sizes."""
+    random = _random()
+    towns = random.standard_normal((2000, 3))
+    towns /= np.linalg.norm(towns, axis=1, keepdims=True)
+    homes = random.choice(len(towns), rows, p=_zipf_shares(len(towns)))
+    x, y, z = (towns[homes] + 0.01 * random.standard_normal((rows, 3))).T
+    return np.column_stack([np.degrees(np.arctan2(z, np.hypot(x, y))), np.degrees(np.arctan2(y, x))])
+
+
+def sign_codes(vectors: Array, bits: int) -> Array:
+    """Packed signs of random projections, as embeddings are hashed in practice."""
+    return np.packbits((vectors - vectors.mean(axis=0)) @ gaussian(vectors.shape[1], bits) > 0, axis=1)
+
+
+def zipf_corpus(documents: int, vocabulary: int, mean_length: int) -> Points:
+    from scipy import sparse
+
+    random = _random()
+    owners = np.repeat(np.arange(documents), 1 + random.poisson(mean_length - 1, documents))
+    words = random.choice(vocabulary, len(owners), p=_zipf_shares(vocabulary))
+    return sparse.csr_matrix((np.ones(len(words), np.float32), (owners, words)), (documents, vocabulary))
+
+
+def _zipf_shares(count: int) -> Array:
+    weights = 1 / np.arange(1, count + 1)
+    return np.asarray(weights / weights.sum())

@@ -1,0 +1,89 @@
+"""One checked, timed run of rankcover or of a peer."""
+
+import json
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from bench import commands
+from bench.cases import Case, Peer
+from bench.formats import read_graph
+from bench.inputs import Workspace
+from bench.job import Job
+from bench.process import run_pinned
+from bench.results import Run
+from bench.truth import ESTIMATE_STRIDE, Truth, WrongResultError
+
+# rankcover does not say when its clock starts, so a limit on it is lengthened by more than its start-up.
+_STARTUP_ALLOWANCE = 0.15
+
+
+@dataclass(frozen=True)
+class Timer:
+    """Each run writes into a new folder, so none pays for removing an earlier output."""
+
+    space: Workspace
+    case: Case
+    input: Path
+    truth: Truth
+    cores: int
+    estimate: bool
+
+    def rankcover(self, ranks: int, index: str | None, limit: float | None = None) -> Run | None:
+        with tempfile.TemporaryDirectory(dir=self.space.work) as folder:
+            job = replace(self._job(folder), settings={"index": index})
+            command = commands.rankcover_command(self.space.rankcover, job, ranks)
+            environment = commands.rankcover_environment(job)
+            limit = limit and limit + _STARTUP_ALLOWANCE
+            if not (finished := run_pinned(command, environment, self.cores, limit, says_ready=False)):
+                return None
+            output = next(Path(folder).glob("graph.*"))
+            self.truth.require_exact(read_graph(output))
+            stats = json.loads(Path(folder, "stats.json").read_text())
+            if job.avx2_only and stats["simd"].lower() != "avx2":
+                raise WrongResultError(f"rankcover should be limited to AVX2 but used {stats['simd']}")
+            seconds = stats["seconds"]
+            return Run(
+                seconds["total"],
+                io_seconds=seconds["read"] + seconds["write"],
+                startup_seconds=finished.wall_seconds - seconds["total"],
+                stats=stats,
+                file_bytes=self.input.stat().st_size + output.stat().st_size,
+            )
+
+    def peer(self, peer: Peer, limit: float | None) -> Run | None:
+        if peer.adapter == "rankcover":
+            return self.rankcover(1, peer.settings["index"], limit)
+        stride = ESTIMATE_STRIDE if self.estimate and peer.exhaustive else 1
+        with tempfile.TemporaryDirectory(dir=self.space.work) as folder:
+            job = replace(self._job(folder), settings=peer.settings, query_stride=stride)
+            command = commands.peer_command(peer.adapter, job, self.space.work)
+            environment = commands.peer_environment(peer.adapter, job)
+            finished = run_pinned(command, environment, self.cores, limit, says_ready=True)
+            if not finished:
+                return None
+            recall = self.truth.recall(read_graph(next(Path(folder).glob("graph.*"))), stride)
+        if recall < peer.least_recall:
+            raise WrongResultError(f"recall {recall:.3f} is below {peer.least_recall}")
+        seconds = json.loads(finished.output)
+        return Run(
+            sum(seconds.values()) + (stride - 1) * (seconds["search"] + seconds["write"]),
+            io_seconds=seconds["read"] + stride * seconds["write"],
+            startup_seconds=finished.wall_seconds - sum(seconds.values()),
+            recall=recall,
+            estimated=stride > 1,
+        )
+
+    def _job(self, folder: str) -> Job:
+        case = self.case
+        return Job(
+            input=str(self.input),
+            output_folder=folder,
+            metric=case.metric,
+            k=case.k,
+            radius=self.truth.radius,
+            box=case.box,
+            tfidf=case.tfidf,
+            threads=self.cores,
+            avx2_only=case.avx2_only,
+        )
