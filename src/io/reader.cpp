@@ -2,27 +2,44 @@
 #include "src/io/reader.h"
 
 #include <array>
+#include <stdexcept>
 #include <utility>
 
+#include "src/core/error.h"
 #include "src/io/file_name.h"
 #include "src/io/formats/formats.h"
 #include "src/io/input/compression.h"
+#include "src/io/text/text_reader.h"
+#include "src/io/text/words.h"
 
 namespace rankcover {
 namespace {
 
 constexpr std::size_t kHeadBytes = 4096;
 
+enum class Holds : std::uint8_t { kNumbers, kStrings, kEither };
+
 struct InputFormat {
-  std::string_view extension;
+  std::string_view extensions;
   OpenReader* open;
   Recognise* recognise = nullptr;
+  Holds holds = Holds::kNumbers;
 };
 
+std::unique_ptr<Reader> open_text(Source source, const ReadOptions& options) {
+  return (options.strings ? open_lines : open_table)(std::move(source), options);
+}
+
+std::unique_ptr<Reader> refuse_hdf5(Source source, const ReadOptions& /*options*/) {  // NOLINT(performance-*)
+  throw InputError("{} is HDF5, which cannot be read; save the matrix as .npy or as a SciPy .npz",
+                   source.name());
+}
+
+constexpr InputFormat kText{".csv .tsv", open_text, nullptr, Holds::kEither};
 constexpr std::array kFormats{
-    InputFormat{".csv", open_table},
-    InputFormat{".tsv", open_table},
+    kText,
     InputFormat{".npy", open_npy, looks_like_npy},
+    InputFormat{".npz", open_npz, looks_like_npz},
     InputFormat{".idx", open_idx, looks_like_idx},
     InputFormat{".fbin", open_fbin},
     InputFormat{".u8bin", open_u8bin},
@@ -30,19 +47,37 @@ constexpr std::array kFormats{
     InputFormat{".fvecs", open_fvecs},
     InputFormat{".bvecs", open_bvecs},
     InputFormat{".ivecs", open_ivecs},
+    InputFormat{".mtx", open_matrix_market, looks_like_matrix_market},
+    InputFormat{".fasta .fa .faa .fna", open_fasta, looks_like_fasta, Holds::kStrings},
+    InputFormat{".svm .libsvm .svmlight", open_libsvm, looks_like_libsvm},
+    InputFormat{".h5 .hdf5 .h5ad", refuse_hdf5, nullptr, Holds::kEither},
 };
+
+// The name decides; failing that, the content, among the formats that suit the metric.
+const InputFormat& format_of(Source& source, Holds wanted) {
+  for (const InputFormat& format : kFormats) {
+    std::string_view extensions = format.extensions;
+    while (const auto extension = take_word(extensions)) {
+      if (has_extension(without_compression(source.name()), *extension)) return format;
+    }
+  }
+  const std::string_view head = without_byte_order_mark(source.peek(kHeadBytes));
+  for (const InputFormat& format : kFormats) {
+    if (format.holds == wanted && format.recognise != nullptr && format.recognise(head)) return format;
+  }
+  return kText;
+}
 
 std::unique_ptr<Reader> open_now(const std::filesystem::path& path, const ReadOptions& options) {
   Source source(path);
-  for (const InputFormat& format : kFormats) {
-    if (has_extension(without_compression(source.name()), format.extension))
-      return format.open(std::move(source), options);
+  const InputFormat& format = format_of(source, options.strings ? Holds::kStrings : Holds::kNumbers);
+  if (format.holds == Holds::kStrings && !options.strings) {
+    throw InputError("{} holds strings; compare them with --metric edit", source.name());
   }
-  const std::string_view head = source.peek(kHeadBytes);
-  for (const InputFormat& format : kFormats) {
-    if (format.recognise != nullptr && format.recognise(head)) return format.open(std::move(source), options);
+  if (format.holds == Holds::kNumbers && options.strings) {
+    throw InputError("{} holds numbers, but the metric compares strings: give text or FASTA", source.name());
   }
-  return open_table(std::move(source), options);
+  return format.open(std::move(source), options);
 }
 
 // Leaves a pipe untouched until it is read, so that ranks which only ask splits() take none of its bytes.

@@ -7,7 +7,6 @@
 
 #include "src/io/formats/formats.h"
 #include "src/io/output/staged_writer.h"
-#include "src/io/text/lines.h"
 #include "src/io/text/text_reader.h"
 #include "src/io/text/words.h"
 
@@ -83,18 +82,18 @@ std::optional<GraphInfo> inspect_edge_list(const std::filesystem::path& path, co
   GraphInfo info{format, 0, std::nullopt, 0};
   std::uint64_t k = 0;
   bool even = true;
-  for (std::string_view text; !(text = peek_lines(source, kPieceBytes, info.edges + 2)).empty();
-       source.skip(text.size())) {
-    Lines lines(text);
-    while (const auto line = lines.next()) {
-      const auto row = parse_count(line->substr(0, line->find(separator)));
-      if (!row || *row + 1 < info.rows) return std::nullopt;
-      if (*row == 0) ++k;
-      even = even && k > 0 && info.edges / k == *row;
-      info.rows = *row + 1;
-      ++info.edges;
-    }
-  }
+  bool ordered = true;
+  scan_lines(source, 2, [&](std::string_view line) {
+    const auto row = parse_count(line.substr(0, line.find(separator)));
+    ordered = row && *row + 1 >= info.rows;
+    if (!ordered) return false;
+    if (*row == 0) ++k;
+    even = even && k > 0 && info.edges / k == *row;
+    info.rows = *row + 1;
+    ++info.edges;
+    return true;
+  });
+  if (!ordered) return std::nullopt;
   if (even && k > 0 && info.edges == info.rows * k) info.k = k;
   return info;
 }

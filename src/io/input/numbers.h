@@ -44,7 +44,11 @@ template <class T>
 // An integer that float64 cannot hold becomes NaN.
 void decode_numbers(NumberType type, const char* bytes, std::span<double> out);
 
-// The index of the first value that is NaN, infinite or above kLargestValue in size.
+// False for NaN, for infinity, and above kLargestValue in size.
+[[nodiscard]] constexpr bool is_usable(double value) {
+  return value >= -kLargestValue && value <= kLargestValue;
+}
+// The index of the first value that is not usable.
 [[nodiscard]] std::optional<std::size_t> find_unusable(std::span<const double> values);
 [[nodiscard]] std::optional<std::size_t> find_unusable(std::span<const float> values);
 [[nodiscard]] std::string why_unusable(double value, NumberType type = kFloat64);

@@ -3,7 +3,7 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
-#include <cmath>
+#include <array>
 
 #include "src/io/input/numbers.h"
 #include "src/io/text/text_reader.h"
@@ -13,13 +13,14 @@ namespace rankcover {
 namespace {
 
 constexpr std::ptrdiff_t kExactDigits = 15;
+constexpr std::array<std::string_view, 5> kNamesOfTotals{"Total", "TOTAL", "Totals", "Grand Total", "Sum"};
 
 // Returns the end of the usable number at `at`, or null.
 [[gnu::noinline]] const char* scan_decimal(const char* at, const char* end, char decimal_mark,
                                            double& value) {
   const auto [stop, error] = fast_float::from_chars_advanced(
       at, end, value, fast_float::parse_options(fast_float::chars_format::general, decimal_mark));
-  return error == std::errc() && std::abs(value) <= kLargestValue ? stop : nullptr;
+  return error == std::errc() && is_usable(value) ? stop : nullptr;
 }
 
 const char* skip_spaces(const char* at, const char* end) {
@@ -48,6 +49,7 @@ bool RowParser::is_unusual_row(std::string_view line) {
   if (!is_comment(line)) return true;
   // Where rows start with a name, the name may start with #.
   if (!layout_.starts_with_text()) return false;
+  if (layout_.separator != kSpaces && line.starts_with("# ")) return false;
   split_cells(line, layout_.separator, cells_);
   return cells_.size() >= layout_.width() && filled_width(cells_) <= layout_.width() &&
          std::ranges::all_of(layout_.coordinates, [&](std::size_t column) {
@@ -56,8 +58,24 @@ bool RowParser::is_unusual_row(std::string_view line) {
 }
 
 std::span<const double> RowParser::parse(std::string_view line) {
+  if (!targets_.empty() && targets_[0] == nullptr) check_name(line);
   if (!parse_plain(line)) parse_any(line);
   return values_;
+}
+
+// The first cell is not read, but it may show that the line is no point.
+void RowParser::check_name(std::string_view line) const {
+  if (layout_.separator == kSpaces) return;
+  if (is_comment(line)) {
+    throw LineFault(
+        "it could be a comment or a row whose name starts with #; delete the line or quote the name");
+  }
+  if (!layout_.has_header) return;
+  const std::string_view name = trimmed(take_word(line, std::string{layout_.separator, '"'}).value_or(""));
+  if (std::ranges::count(kNamesOfTotals, name) != 0) {
+    throw LineFault(
+        shown(name) + " looks like a row of totals; delete the line, or rename it if it is a point", 0);
+  }
 }
 
 // A short cut for lines as programs write them. It gives up, never refuses: parse_any() has the rules.
@@ -65,8 +83,7 @@ bool RowParser::parse_plain(std::string_view line) {
   const char separator = layout_.separator;
   const char* at = line.data();
   const char* const end = at + line.size();
-  if (targets_.empty() || separator == layout_.decimal_mark || (targets_[0] == nullptr && is_comment(line)))
-    return false;
+  if (targets_.empty() || separator == layout_.decimal_mark) return false;
   for (double* const target : targets_) {
     if (at == end) return false;
     if (target != nullptr && end - at > 2 && at[1] == separator && is_digit(*at)) {
@@ -95,23 +112,17 @@ void RowParser::parse_any(std::string_view line) {
     throw LineFault("its quote is not closed on this line; close it, and remove line breaks from cells",
                     cells_.size() - 1);
   }
-  if (layout_.separator == kSpaces) {
-    join_name();
-  } else if (is_comment(line)) {
-    throw LineFault(
-        "it could be a comment or a row whose name starts with #; delete the line or quote the name");
-  }
+  if (layout_.separator == kSpaces) join_name();
   if (cells_.size() < layout_.width() || filled_width(cells_) > layout_.width()) {
     const std::size_t found = cells_.size() < layout_.width() ? cells_.size() : filled_width(cells_);
-    throw LineFault(
-        fmt::format("it has {} column{}, but the table has {}; mend the line, or start it with # to skip it",
-                    found, found == 1 ? "" : "s", layout_.width()));
+    throw LineFault(fmt::format("it has {} column{}, but the table has {}; mend or delete the line", found,
+                                found == 1 ? "" : "s", layout_.width()));
   }
   for (std::size_t column = 0; column < targets_.size(); ++column) {
     if (targets_[column] == nullptr) continue;
     const std::optional<double> value = parse_cell(cells_[column], layout_.decimal_mark);
     if (!value) refuse_cell(column);
-    if (find_unusable(std::span(&*value, 1))) throw LineFault(why_unusable(*value), column);
+    if (!is_usable(*value)) throw LineFault(why_unusable(*value), column);
     *targets_[column] = *value;
   }
 }
@@ -139,8 +150,8 @@ void RowParser::refuse_cell(std::size_t column) const {
     return other == column || layout_.contents[other] != Content::kNumber;
   });
   std::string message = cell.empty() ? "the cell is empty; " : shown(cell) + " is not a number; ";
-  message += layout_.contents[column] == Content::kNumber ? "write a plain number or remove the line"
-                                                          : "recode the column as numbers";
+  message += layout_.contents[column] != Content::kText ? "write a plain number or remove the line"
+                                                        : "recode the column as numbers";
   if (!others.empty())
     message += fmt::format(", or leave the column out with --columns {}", spell_columns(others));
   throw LineFault(message, column);

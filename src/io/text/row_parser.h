@@ -25,6 +25,7 @@ class RowParser {
  private:
   [[nodiscard]] bool is_unusual_row(std::string_view line);
   [[nodiscard]] bool parse_plain(std::string_view line);
+  void check_name(std::string_view line) const;
   void parse_any(std::string_view line);
   void join_name();
   [[noreturn]] void refuse_cell(std::size_t column) const;

@@ -74,10 +74,15 @@ class PreambleFinder {
     return 2 * values > number_columns();
   }
 
-  // pandas numbers the columns that have no names.
+  // Names that are numbers: after `id`, as pandas numbers unnamed columns, or as years.
   [[nodiscard]] bool has_numbered_names(const SampleLine& line) const {
-    if (width_ < 2 || filled_width(line.cells) != width_ || !is_id_name(line.cells[0])) return false;
-    return !line.cells[0].empty() || counts_from(std::span(line.cells).subspan(1, width_ - 1), 0);
+    if (width_ < 2 || filled_width(line.cells) != width_) return false;
+    const std::string_view first = line.cells[0];
+    const auto others = std::span(line.cells).subspan(1, width_ - 1);
+    if (is_id_name(first) && (!first.empty() || counts_from(others, 0))) return true;
+    const std::uint64_t year = parse_count(others[0]).value_or(0);
+    return &line == lines_.data() && content_of(first) != Content::kNumber && others.size() > 1 &&
+           year >= 1800 && year <= 2100 && counts_from(others, year);
   }
 
   [[nodiscard]] bool is_header(const SampleLine& line) const {
@@ -122,6 +127,10 @@ class PreambleFinder {
   }
 
   [[nodiscard]] bool is_title(const SampleLine& line) const {
+    const bool is_row_with_other_separators =
+        std::ranges::any_of(line.text, is_digit) &&
+        line.text.find_first_not_of("0123456789eE+-.,;|\t \"") == std::string_view::npos;
+    if (is_row_with_other_separators) return false;
     if (sample_.separator != kSpaces) return line.numbers == 0;
     return 2 * line.numbers < line.cells.size() && content_of(line.cells[0]) == Content::kText;
   }
@@ -177,9 +186,7 @@ std::string leave_out_labels(TableLayout& layout, std::span<const std::string> n
   } else if (columns.size() > 1 && !names.empty() && is_id_name(names[columns[0]])) {
     leave_out(columns.begin(), "ids");
   }
-  if (columns.size() > 1 && layout.contents.back() != Content::kNumber) {
-    leave_out(columns.end() - 1, layout.contents.back() == Content::kText ? "text" : "empty");
-  }
+  if (columns.size() > 1 && layout.contents.back() == Content::kText) leave_out(columns.end() - 1, "text");
   return note;
 }
 
@@ -222,6 +229,7 @@ TableLayout read_table_layout(Source& source, std::string_view columns) {
   TableLayout layout;
   layout.separator = sample.separator;
   layout.decimal_mark = sample.decimal_mark;
+  layout.has_header = !preamble.names.empty();
   layout.contents = sample.columns;
   layout.contents.resize(std::max(layout.width(), preamble.names.size()), Content::kEmpty);
   // numpy.savetxt() writes the header as a comment.

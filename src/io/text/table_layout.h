@@ -14,6 +14,7 @@ namespace rankcover {
 struct TableLayout {
   char separator = ',';
   char decimal_mark = '.';
+  bool has_header = false;
   std::vector<Content> contents;  // Of every column of the file.
   Columns coordinates;
   std::uint64_t first_line = 1;

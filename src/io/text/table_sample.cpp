@@ -58,7 +58,8 @@ char split_at_separator(std::span<SampleLine> lines) {
                                                 line.cells[0].ends_with(',') || line.cells[0].ends_with(';'));
       return line.cells.size() > 1 && line.numbers > 0 && !padded;
     });
-    if (split > 0 && 2 * split >= with_digits) return separator;
+    // Runs of spaces take in tabs, so a tie loses nothing by going to them.
+    if (split > 0 && 2 * split >= with_digits + (separator == '\t' ? 1 : 0)) return separator;
   }
   split_lines(lines, kSpaces);
   return kSpaces;

@@ -4,8 +4,10 @@
 #include <utility>
 
 #include "src/core/parallel.h"
+#include "src/io/input/numbers.h"
 #include "src/io/input/parts.h"
 #include "src/io/text/lines.h"
+#include "src/io/text/words.h"
 
 namespace rankcover {
 namespace {
@@ -13,7 +15,7 @@ namespace {
 constexpr std::size_t kWindowBytes = 4096;
 
 LineFault too_long() {
-  return LineFault(fmt::format("it is longer than the limit of {} MiB", kLongestLine >> 20));
+  return LineFault(fmt::format("the line or record is longer than the limit of {} MiB", kLongestLine >> 20));
 }
 
 bool starts_record(char before, char at, std::optional<char> mark) {
@@ -39,8 +41,18 @@ void refuse_line(const std::string& file, std::uint64_t line, const LineFault& f
   throw InputError("{}, line {}: {}", file, line, fault.what());
 }
 
+double parse_value(std::string_view word) {
+  const std::optional<double> value = parse_number(word);
+  if (!value) throw LineFault(shown(word) + " is not a number");
+  if (!is_usable(*value)) throw LineFault(why_unusable(*value));
+  return *value;
+}
+
+std::string_view without_byte_order_mark(std::string_view text) {
+  return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
 void begin_text(Source& source) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   const std::string_view head = source.peek(kWindowBytes);
   if (head.find('\0') != std::string_view::npos) {
     throw InputError(
@@ -48,11 +60,26 @@ void begin_text(Source& source) {
         "compressed file its extension (.npy, .npz, .fbin, .u8bin, .i8bin, .fvecs, .bvecs, .gz, .xz, .zst)",
         source.name());
   }
-  if (head.starts_with(kByteOrderMark)) source.skip(kByteOrderMark.size());
+  source.skip(head.size() - without_byte_order_mark(head).size());
 }
 
 std::string_view peek_lines(Source& source, std::size_t bytes, std::uint64_t line) {
   return peek_whole(source, bytes, line, std::nullopt);
+}
+
+void scan_lines(Source& source, std::uint64_t first_line,
+                const std::function<bool(std::string_view)>& visit) {
+  std::uint64_t number = first_line;
+  try {
+    for (bool more = true; more;) {
+      Lines lines(peek_lines(source, kPieceBytes, number));
+      for (std::optional<std::string_view> line; more && (line = lines.next()); ++number) more = visit(*line);
+      more = more && lines.offset() > 0;
+      source.skip(lines.offset());
+    }
+  } catch (const LineFault& fault) {
+    refuse_line(source.name(), number, fault);
+  }
 }
 
 TextPieces::TextPieces(Text text, std::size_t part, std::size_t parts, std::optional<char> record_mark)

@@ -25,11 +25,17 @@ struct LineFault : std::runtime_error {
 
 [[noreturn]] void refuse_line(const std::string& file, std::uint64_t line, const LineFault& fault);
 
+// A usable number, or a LineFault.
+[[nodiscard]] double parse_value(std::string_view word);
+
+[[nodiscard]] std::string_view without_byte_order_mark(std::string_view text);
 // Skips a byte-order mark, and refuses a file that is not text.
 void begin_text(Source& source);
 // The next whole lines, unconsumed: about `bytes` of them, but at least one. `line` is the first one's
 // number.
 [[nodiscard]] std::string_view peek_lines(Source& source, std::size_t bytes, std::uint64_t line);
+// Consumes lines on one thread, until the end or until `visit` returns false.
+void scan_lines(Source& source, std::uint64_t first_line, const std::function<bool(std::string_view)>& visit);
 
 class TextPieces {
  public:

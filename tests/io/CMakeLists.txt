@@ -1,0 +1,9 @@
+find_package(Boost REQUIRED COMPONENTS iostreams)
+find_package(rapidcheck REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(io_test ${sources})
+target_link_libraries(io_test PRIVATE rankcover_io Boost::iostreams GTest::gmock GTest::gtest_main rapidcheck)
+
+add_test(NAME io_test COMMAND io_test)
+set_tests_properties(io_test PROPERTIES TIMEOUT 120 ENVIRONMENT "RC_PARAMS=seed=1;OMP_NUM_THREADS=2")
