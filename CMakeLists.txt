@@ -27,6 +27,11 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(fmt REQUIRED)
 find_package(hwy CONFIG REQUIRED)
 find_package(Eigen3 CONFIG REQUIRED)
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI REQUIRED COMPONENTS CXX)
+find_package(Boost REQUIRED COMPONENTS mpi serialization)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
@@ -34,6 +39,10 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 function(rankcover_library name)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+  # Only the one library that asks for it gets the code that needs MPI.
+  if(NOT ARGN MATCHES "mpi$")
+    list(FILTER sources EXCLUDE REGEX "/coordinator/mpi/")
+  endif()
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
 endfunction()
@@ -49,6 +58,19 @@ target_link_libraries(rankcover_search PUBLIC rankcover_core PRIVATE hwy::hwy hw
 # The kernels keep vectors in arrays, which SVE's have no size for; every SVE processor also has NEON.
 target_compile_definitions(rankcover_search PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+
+rankcover_library(rankcover_coordinator coordinator)
+target_link_libraries(rankcover_coordinator PUBLIC rankcover_search rankcover_io)
+
+rankcover_library(rankcover_mpi coordinator/mpi)
+target_link_libraries(rankcover_mpi PUBLIC rankcover_coordinator MPI::MPI_CXX PRIVATE Boost::mpi Boost::serialization)
+
+file(GLOB launch_sources CONFIGURE_DEPENDS launch/*.cpp)
+add_executable(rankcover ${launch_sources})
+target_link_libraries(rankcover PRIVATE rankcover_mpi CLI11::CLI11 nlohmann_json::nlohmann_json)
+set_property(SOURCE launch/command_line.cpp PROPERTY COMPILE_DEFINITIONS RANKCOVER_VERSION="${PROJECT_VERSION}")
+# Parsing arguments needs no speed, and optimising it is the slowest part of the build.
+set_property(SOURCE launch/command_line.cpp PROPERTY COMPILE_OPTIONS -O0)
 
 if(RANKCOVER_TESTS)
   enable_testing()

@@ -54,6 +54,11 @@ struct NeighborLists {
     offsets.resize(1);
     neighbors.clear();
   }
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(offsets, neighbors);
+  }
 };
 
 }  // namespace rankcover

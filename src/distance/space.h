@@ -150,8 +150,8 @@ class Space {
   // The chart in which packets give their lead coordinates, if there is one.
   [[nodiscard]] virtual const Chart* chart() const { return nullptr; }
   // What chart() gives for at most kLanes stored rows.
-  virtual void locate(std::span<const Row> rows, float* lead, std::size_t stride) const {
-    chart()->locate(points_, rows, Role::kStored, lead, stride, nullptr);
+  virtual void locate(std::span<const Row> rows, float* lead, std::size_t stride, float* errors) const {
+    chart()->locate(points_, rows, Role::kStored, lead, stride, errors);
   }
 
   [[nodiscard]] virtual std::unique_ptr<Packet> make_packet() const = 0;

@@ -55,7 +55,7 @@ class KdBuilder {
         lead_(axes_ * stride_) {
     parallel_ranges(rows_.size(), 64 * kLanes, [&](std::size_t begin, std::size_t end) {
       for (std::size_t first = begin; first < end; first += kLanes) {
-        space.locate({&rows_[first], std::min(kLanes, end - first)}, &lead_[first], stride_);
+        space.locate({&rows_[first], std::min(kLanes, end - first)}, &lead_[first], stride_, nullptr);
       }
     });
   }

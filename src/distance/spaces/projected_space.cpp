@@ -49,8 +49,11 @@ class ProjectedSpace final : public Space {
   }
   double cycles_per_pair() const override { return byte_pair_cycles(projection_.dimensions()); }
   const Chart* chart() const override { return &projection_; }
-  void locate(std::span<const Row> rows, float* lead, std::size_t stride) const override {
-    for (std::size_t i = 0; i < rows.size(); ++i) stored_.placed[rows[i]].write_lead(lead + i, stride);
+  void locate(std::span<const Row> rows, float* lead, std::size_t stride, float* errors) const override {
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      stored_.placed[rows[i]].write_lead(lead + i, stride);
+      if (errors != nullptr) errors[i] = stored_.placed[rows[i]].bounds.error;
+    }
   }
   std::unique_ptr<Packet> make_packet() const override { return std::make_unique<SketchPacket>(*this); }
   std::unique_ptr<Tiles> pack(TileLayout layout) const override {

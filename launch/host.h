@@ -1,0 +1,16 @@
+// Sharing a host's cores and memory among the ranks on it.
+#pragma once
+
+#include "coordinator/transport.h"
+
+namespace rankcover {
+
+struct HostShare {
+  std::size_t threads;
+  std::uint64_t memory_bytes;
+};
+
+// Collective. A core counts in equal parts for the ranks that may run on it.
+[[nodiscard]] HostShare share_host(Transport& transport);
+
+}  // namespace rankcover

@@ -1,0 +1,120 @@
+#include "shard/shard.h"
+
+#include <algorithm>
+
+#include "src/core/parallel.h"
+#include "src/core/sampling.h"
+#include "src/distance/kernels/columns.h"
+#include "src/index/search.h"
+
+namespace rankcover {
+
+std::pair<Row, Row> OwnedRows::rows_between(Id begin, Id end) const {
+  const auto first_from = [&](Id id) { return static_cast<Row>(std::ranges::lower_bound(ids, id) - ids.begin()); };
+  return {first_from(begin), first_from(end)};
+}
+
+OwnedRows OwnedRows::gather(std::span<const Row> rows) const {
+  OwnedRows gathered{points.gather(rows), Buffer<Id>(rows.size())};
+  std::ranges::transform(rows, gathered.ids.begin(), [&](Row row) { return ids[row]; });
+  return gathered;
+}
+
+void OwnedRows::append(const OwnedRows& other) {
+  points.append(other.points);
+  ids.insert(ids.end(), other.ids.begin(), other.ids.end());
+}
+
+Shard::Shard(OwnedRows rows, const Setting& setting, const Spec& index)
+    : setting_(setting), rows_(std::move(rows)), twins_(rows_.points) {
+  if (points().size() == 0) return;
+  chosen_ = choose_index(index, {points(), setting.metric, setting.frame, setting.projection, setting.goal});
+  work_ = chosen_.trials;
+}
+
+const TileLayout& Shard::groups() const {
+  static const TileLayout none;
+  return chosen_.index ? chosen_.index->groups() : none;
+}
+
+void Shard::locate(std::span<const Row> points, Role role, float* lead, float* errors) const {
+  if (chosen_.space->chart() == &setting_.chart && (role == Role::kStored || setting_.metric.symmetric())) {
+    chosen_.space->locate(points, lead, kLanes, errors);
+  } else {
+    setting_.chart.locate(rows_.points, points, role, lead, kLanes, errors);
+  }
+}
+
+std::vector<float> Shard::bounding_box() const {
+  const std::size_t axes = setting_.chart.axes().count;
+  const Buffer<Row> rows = all_rows(points().size());
+  std::vector<float> box;
+  for (std::size_t axis = 0; axis < axes; ++axis) box.insert(box.end(), {kNoLimit, -kNoLimit});
+  std::vector<std::vector<float>> boxes(thread_count(), box);
+  const auto extend = [&](std::vector<float>& whole, const float* part) {
+    for (std::size_t low = 0; low < whole.size(); low += 2) {
+      whole[low] = std::min(whole[low], part[low]);
+      whole[low + 1] = std::max(whole[low + 1], part[low + 1]);
+    }
+  };
+  parallel_ranges(rows.size(), kLanes, [&](std::size_t begin, std::size_t end) {
+    std::array<float, Chart::kMostAxes * kLanes> lead;
+    std::array<float, 2 * Chart::kMostAxes> part;
+    const auto some = std::span(rows).subspan(begin, end - begin);
+    locate(some, Role::kStored, lead.data(), nullptr);
+    measure_box({lead.data(), kLanes, axes, nullptr, some.size()}, part.data());
+    extend(boxes[thread_number()], part.data());
+  });
+  for (const std::vector<float>& part : boxes) extend(box, part.data());
+  return box;
+}
+
+std::span<Neighbor> Shard::identify(std::span<Neighbor> points) const {
+  std::span<Neighbor> rows = points;
+  if (twins_.collapsed()) {
+    thread_local std::vector<Neighbor> expanded;
+    twins_.expand(points, setting_.goal.count, expanded);
+    rows = expanded;
+  }
+  const std::span<const Id> ids = rows_.ids;
+  if (ids.back() - ids.front() + 1 == ids.size()) {
+    for (Neighbor& neighbor : rows) neighbor.id += ids.front();
+  } else {
+    for (Neighbor& neighbor : rows) neighbor.id = ids[neighbor.id];
+  }
+  return rows;
+}
+
+std::vector<std::uint8_t> Shard::points_between(Id begin, Id end) const {
+  const auto [first, last] = rows_between(begin, end);
+  if (last - first == ids().size()) return {};
+  std::vector<std::uint8_t> marks(points().size());
+  for (Row row = first; row < last; ++row) marks[point_of(row)] = 1;
+  return marks;
+}
+
+Answers Shard::search_own(std::span<const std::uint8_t> wanted, const std::function<void(double)>& report) {
+  const Goal goal = setting_.goal;
+  Answers answers(points().size(), goal, points().size() * (goal.by_radius() ? 16 : goal.count));
+  if (!chosen_.index) return answers;
+  const SearchTask task{*chosen_.space, *chosen_.index, goal,
+                        [&](Row point, std::span<Neighbor> found) { answers.add(point, identify(found)); }, report};
+  work_ += chosen_.pairs_once && wanted.empty() ? search_pairs_once(task) : search_stored(task, wanted);
+  return answers;
+}
+
+NeighborLists Shard::search(const Points& queries, std::span<const Neighbor> bounds) {
+  Answers answers(queries.size(), setting_.goal, queries.size());
+  std::vector<double> distances(bounds.size());
+  std::ranges::transform(bounds, distances.begin(), &Neighbor::distance);
+  const auto deliver = [&](Row query, std::span<Neighbor> found) {
+    const std::span<Neighbor> rows = identify(found);
+    answers.add(query, {rows.begin(), std::ranges::upper_bound(rows, bounds[query])});
+  };
+  if (chosen_.index) work_ += search_outside({*chosen_.space, *chosen_.index, setting_.goal, deliver}, queries, distances);
+  NeighborLists lists;
+  for (std::size_t query = 0; query < queries.size(); ++query) lists.push_back(answers[query]);
+  return lists;
+}
+
+}  // namespace rankcover

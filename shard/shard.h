@@ -1,0 +1,81 @@
+// What one rank owns: some rows, their ids in the whole data set, and a local index.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "shard/answers.h"
+#include "shard/twins.h"
+#include "src/index/choice.h"
+
+namespace rankcover {
+
+// Rows with their ids in the whole data set, which ascend.
+struct OwnedRows {
+  Points points;
+  Buffer<Id> ids;
+
+  // The rows whose ids are in [begin, end), as a pair of row numbers.
+  [[nodiscard]] std::pair<Row, Row> rows_between(Id begin, Id end) const;
+  [[nodiscard]] OwnedRows gather(std::span<const Row> rows) const;
+  void append(const OwnedRows& other);
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(points, ids);
+  }
+};
+
+// What all the shards of a job have in common. It outlives them.
+struct Setting {
+  const Metric& metric;
+  const Chart& chart;
+  const Frame* frame;
+  const Projection* projection;
+  Goal goal;
+};
+
+// A shard stores identical rows as one point. Queries and their answers go by point; neighbours go by id.
+class Shard {
+ public:
+  Shard(OwnedRows rows, const Setting& setting, const Spec& index);
+  Shard(const Shard&) = delete;
+  Shard& operator=(const Shard&) = delete;
+  ~Shard() = default;
+
+  [[nodiscard]] const Setting& setting() const { return setting_; }
+  [[nodiscard]] const Points& points() const { return rows_.points; }
+  [[nodiscard]] std::span<const Id> ids() const { return rows_.ids; }
+  [[nodiscard]] std::pair<Row, Row> rows_between(Id begin, Id end) const { return rows_.rows_between(begin, end); }
+  [[nodiscard]] Row point_of(Row row) const { return twins_.point_of(row); }
+  // The points, in groups that lie close together.
+  [[nodiscard]] const TileLayout& groups() const;
+  // Both empty for an empty shard.
+  [[nodiscard]] const std::string& index_name() const { return chosen_.name; }
+  [[nodiscard]] std::string space_name() const { return chosen_.space ? chosen_.space->describe() : ""; }
+  [[nodiscard]] const Work& work() const { return work_; }
+
+  // Where at most kLanes of the points lie in the setting's chart, laid out as in a Packet.
+  void locate(std::span<const Row> points, Role role, float* lead, float* errors) const;
+  // The summary by which others prune this shard: a low and a high end on each of the chart's axes.
+  [[nodiscard]] std::vector<float> bounding_box() const;
+
+  // Marks the points of the rows whose ids are in [begin, end). Empty if that is all of them.
+  [[nodiscard]] std::vector<std::uint8_t> points_between(Id begin, Id end) const;
+  // Finds, among this shard's rows, the neighbours of the points that `wanted` marks, or of all if it is empty.
+  [[nodiscard]] Answers search_own(std::span<const std::uint8_t> wanted, const std::function<void(double)>& report);
+  // The same for queries from elsewhere, leaving out whatever is past a query's bound.
+  [[nodiscard]] NeighborLists search(const Points& queries, std::span<const Neighbor> bounds);
+
+ private:
+  // From the index's points to ids. The result is valid until this thread's next call.
+  [[nodiscard]] std::span<Neighbor> identify(std::span<Neighbor> points) const;
+
+  Setting setting_;
+  OwnedRows rows_;
+  Twins twins_;
+  ChosenIndex chosen_;
+  Work work_;
+};
+
+}  // namespace rankcover

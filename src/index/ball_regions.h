@@ -1,0 +1,65 @@
+// Regions that are balls around stored rows. They need only the triangle inequality.
+#pragma once
+
+#include <deque>
+
+#include "src/index/region_tree.h"
+
+namespace rankcover {
+
+class BallRegions {
+ public:
+  // A node's centre is its first row, and its radius the true length to its furthest one.
+  BallRegions(const Space& space, const TreeShape& shape, const Tiles& leaves);
+
+  [[nodiscard]] float radius(std::size_t node) const { return radii_[node]; }
+
+  class Walk {
+   public:
+    Walk(const BallRegions& regions, Collector& collector) : regions_(regions), collector_(collector) {}
+
+    template <class Visit>
+    void for_each_child(const TreeShape& shape, std::size_t node, LaneMask active, const Visit& visit) {
+      if (depth_ == levels_.size()) levels_.emplace_back();
+      Level& level = levels_[depth_++];
+      for (const std::uint8_t place : measure_children(shape, node, active, level)) {
+        const LaneMask lanes = still_in_reach(level.children[place]);
+        if (lanes != 0) visit(level.children[place].node, lanes);
+      }
+      --depth_;
+    }
+
+   private:
+    struct Child {
+      PerLane<float> least_keys;  // No row of the child has a smaller key.
+      std::size_t node;
+      LaneMask lanes;
+      float mean_length;
+    };
+    struct Level {
+      Buffer<Child> children;
+      std::vector<std::uint8_t> order;
+    };
+
+    // Returns the places of the children in reach, nearest first.
+    std::span<const std::uint8_t> measure_children(const TreeShape& shape, std::size_t node, LaneMask active, Level& level);
+    [[nodiscard]] LaneMask still_in_reach(const Child& child) const;
+
+    const BallRegions& regions_;
+    Collector& collector_;
+    std::deque<Level> levels_;  // Growing it must not move the levels in use.
+    std::size_t depth_ = 0;
+  };
+
+ private:
+  KeyScale scale_;
+  std::unique_ptr<Tiles> centres_;  // One tile for each inner node: its children's centres.
+  std::vector<std::uint32_t> centre_tiles_;
+  std::vector<float> radii_;
+};
+
+// The longest length from one lane's query to any row of a run of tiles.
+[[nodiscard]] float furthest_length(const KeyScale& scale, Packet& packet, std::size_t lane, const Tiles& tiles,
+                                    std::size_t first_tile, std::size_t end_tile);
+
+}  // namespace rankcover
