@@ -1,7 +1,5 @@
 #include "src/io/points_writer.h"
 
-#include <fmt/compile.h>
-
 #include <algorithm>
 #include <array>
 #include <limits>
@@ -11,6 +9,7 @@
 #include "src/io/file_name.h"
 #include "src/io/formats/npy.h"
 #include "src/io/output/hidden_file.h"
+#include "src/io/output/number_text.h"
 
 namespace rankcover {
 namespace {
@@ -55,10 +54,9 @@ PointsFormat format_of(const std::string& name, Kind kind, std::size_t columns, 
 // Floats are spelled as the doubles that they equal, so the text reads back as the same points.
 template <class T>
 void append_text(std::span<const T> row, char separator, std::string& out) {
-  using Spelled = std::conditional_t<std::is_integral_v<T>, unsigned, double>;
-  std::array<char, 32> text{};
+  std::array<char, kLongestNumber> text{};
   for (const T value : row) {
-    out.append(text.data(), fmt::format_to(text.data(), FMT_COMPILE("{}"), static_cast<Spelled>(value)));
+    out.append(text.data(), write_number(text.data(), value));
     out += separator;
   }
   out.back() = '\n';

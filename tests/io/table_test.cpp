@@ -22,8 +22,7 @@ TEST_F(Table, EveryOrdinaryWayOfSavingGivesTheSameRows) {
            "1.5,-2\n0.25,3000\n",
            "1.5,-2\r\n0.25,3000",
            "1.5,-2\r0.25,3000\r",
-           "\xEF\xBB\xBF"
-           "1.5,-2\n0.25,3000\n",
+           "\uFEFF1.5,-2\n0.25,3000\n",
            "x\ty\n1.5\t-2\n0.25\t3000\n",
            "x;y\n1,5;-2\n0,25;3000\n",
            "1.5;-2\n0.25;3000\n",

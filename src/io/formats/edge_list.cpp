@@ -1,11 +1,10 @@
 // A graph as .csv or .tsv: one line of source, target and distance per edge, under a header.
-#include <fmt/compile.h>
-
 #include <array>
 #include <cstring>
 #include <limits>
 
 #include "src/io/formats/formats.h"
+#include "src/io/output/number_text.h"
 #include "src/io/output/staged_writer.h"
 #include "src/io/text/text_reader.h"
 #include "src/io/text/words.h"
@@ -17,11 +16,11 @@ std::string header_of(char separator) { return fmt::format("source{0}target{0}di
 
 // A number and the character after it. It is copied whole, which is faster than copying its length.
 struct Field {
-  static constexpr std::size_t kRoom = 32;
+  static constexpr std::size_t kRoom = kLongestNumber + 1;
 
   template <class T>
   void set(T value, char after) {
-    char* end = fmt::format_to(text.data(), FMT_COMPILE("{}"), value);
+    char* end = write_number(text.data(), value);
     *end++ = after;
     length = end - text.data();
   }
@@ -55,9 +54,9 @@ class EdgeListWriter final : public StagedWriter {
       source.set(first_row + row, separator_);
       for (const Neighbor& neighbor : lists[row]) {
         // Ties are common in integer data, and formatting a double is the dearest step.
-        if (neighbor.distance != last_distance) distance.set(neighbor.distance + 0.0, '\n');
+        if (neighbor.distance != last_distance) distance.set(neighbor.distance + 0.0, '\n');  // -0 + 0 is 0.
         last_distance = neighbor.distance;
-        at = fmt::format_to(source.copy_to(at), FMT_COMPILE("{}"), neighbor.id);
+        at = write_number(source.copy_to(at), neighbor.id);
         *at++ = separator_;
         at = distance.copy_to(at);
       }

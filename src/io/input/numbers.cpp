@@ -22,9 +22,10 @@ struct Half {
 double to_double(Half half) {
   const std::uint64_t magnitude = half.bits & 0x7fffU;
   // Shifted into a double's fields, a normal half needs only its exponent's bias changed.
-  double value = std::bit_cast<double>((magnitude << 42) + (std::uint64_t{1023 - 15} << 52));
+  auto value = std::bit_cast<double>((magnitude << 42) + (std::uint64_t{1023 - 15} << 52));
   if (magnitude < 0x400) value = static_cast<double>(magnitude) * 0x1p-24;
-  if (magnitude >= 0x7c00) value = magnitude == 0x7c00 ? kInfinity : kNotANumber;
+  if (magnitude == 0x7c00) value = kInfinity;
+  if (magnitude > 0x7c00) value = kNotANumber;
   return half.bits == magnitude ? value : -value;
 }
 
@@ -67,11 +68,11 @@ constexpr std::array kDecoders{
     decoder<std::uint32_t>('u'), decoder<std::uint64_t>('u'), decoder<std::uint8_t>('b'),
 };
 
-const Decoder* find_decoder(NumberType type) {
+std::size_t find_decoder(NumberType type) {
   const auto* found = std::ranges::find_if(kDecoders, [&](const Decoder& entry) {
     return entry.family == type.family && entry.bytes == type.bytes;
   });
-  return found == kDecoders.end() ? nullptr : found;
+  return static_cast<std::size_t>(found - kDecoders.begin());
 }
 
 // Sizes order as their bits do, with NaN on top. So one subtraction borrows into the sign bit for a value
@@ -90,7 +91,7 @@ std::optional<std::size_t> find_above(std::span<const T> values, T limit) {
 
 }  // namespace
 
-bool NumberType::supported() const { return find_decoder(*this) != nullptr; }
+bool NumberType::supported() const { return find_decoder(*this) < kDecoders.size(); }
 
 std::string NumberType::name() const {
   if (family == 'b') return "bool";
@@ -102,8 +103,8 @@ NumberType type_of(Kind dense_kind) {
 }
 
 void decode_numbers(NumberType type, const char* bytes, std::span<double> out) {
-  const Decoder* found = find_decoder(type);
-  (type.big_endian ? found->big_endian : found->little_endian)(bytes, out);
+  const Decoder& found = kDecoders.at(find_decoder(type));
+  (type.big_endian ? found.big_endian : found.little_endian)(bytes, out);
 }
 
 std::optional<std::size_t> find_unusable(std::span<const double> values) {

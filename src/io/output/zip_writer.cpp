@@ -55,7 +55,7 @@ class Sink {
         flush();
         return 0;
       case ZIP_SOURCE_ERROR: {
-        zip_error_t error{ZIP_ER_WRITE, EIO, nullptr};
+        const zip_error_t error{ZIP_ER_WRITE, EIO, nullptr};
         return zip_error_to_data(&error, data, size);
       }
       default:  // The archive starts empty, and the hidden file cleans up after itself.

@@ -14,7 +14,7 @@ using namespace std::string_view_literals;
 constexpr std::array kSpreadsheetErrors{"#N/A"sv,  "#DIV/0!"sv, "#VALUE!"sv, "#REF!"sv,
                                         "#NUM!"sv, "#NAME?"sv,  "#NULL!"sv};
 constexpr std::array kMissingMarks{"na"sv, "n/a"sv, "<na>"sv, "null"sv, "none"sv,
-                                   "?"sv,  "-"sv,   "."sv,    "\\n"sv};
+                                   "?"sv,  "-"sv,   "."sv,    R"(\n)"sv};
 
 bool starts_with_spreadsheet_error(std::string_view text) {
   return std::ranges::any_of(kSpreadsheetErrors,
