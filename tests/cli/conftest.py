@@ -6,9 +6,11 @@ from harness import Rankcover  # noqa: E402
 
 
 @pytest.fixture
-def rankcover(tmp_path, monkeypatch):
+def rankcover(tmp_path, tmp_path_factory, monkeypatch):
     """The program, with an empty working folder that the test shares."""
     monkeypatch.chdir(tmp_path)
+    # Concurrent jobs race to make and remove Open MPI's session folder, so each worker has its own.
+    monkeypatch.setenv("OMPI_MCA_orte_tmpdir_base", str(tmp_path_factory.getbasetemp()))
     return Rankcover()
 
 

@@ -114,7 +114,3 @@ def test_unwritable_output(rankcover, output, ranks):
 def test_output_that_is_the_input(rankcover, output, ranks):
     Path("link.csv").symlink_to(write_table("1,2,3"))
     rankcover.refuses("graph", "data.csv", "-k", 3, "-o", output, naming=["input"], ranks=ranks)
-
-
-def test_radius_graph_in_a_format_for_k_neighbours(rankcover, ranks):
-    rankcover.refuses("graph", save(POINTS), "--radius", 1, "-o", "g.ibin", naming=["g.ibin"], ranks=ranks)

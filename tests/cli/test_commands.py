@@ -38,10 +38,10 @@ def test_an_unknown_command_is_refused(rankcover, ranks):
 
 
 def test_a_run_ends_with_one_summary_that_names_the_chosen_index(rankcover, ranks):
-    chosen = rankcover.stats(save(POINTS), "-k", 5, ranks=ranks)["index"].split(":")[0]
+    chosen = rankcover.stats(save(POINTS), "-k", 5, ranks=ranks)["index"]
     result = rankcover.run("graph", "data.npy", "-k", 5, "-o", "graph.npz", ranks=ranks)
     summary = result.stdout + result.stderr
-    assert chosen in ("scan", "kd", "cover")
+    assert re.match("scan|kd|cover", chosen)
     assert chosen in summary
     assert summary.count("graph.npz") == 1
     assert 321 in numbers_in(summary)

@@ -61,6 +61,14 @@ def test_ibin_output(rankcover, ranks):
     assert content == b"".join(part.tobytes() for part in parts)
 
 
+def test_ibin_output_of_a_radius_graph_has_the_range_layout(rankcover, ranks):
+    content = rankcover.graph_bytes(save(POINTS), "--radius", 90, output="graph.ibin", ranks=ranks)
+    expected = oracle.within(DISTANCES, 90)
+    counts = [len(ids) for ids in expected.ids]
+    integers = np.concatenate([[200, sum(counts)], counts, *expected.ids]).astype("<i4")
+    assert content == integers.tobytes() + np.concatenate(expected.distances).astype("<f4").tobytes()
+
+
 @pytest.mark.parametrize(("output", "separator"), [("graph.csv", ","), ("graph.tsv", "\t")])
 @pytest.mark.parametrize(
     ("question", "expected"),
