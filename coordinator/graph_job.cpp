@@ -59,7 +59,7 @@ std::unique_ptr<Metric> prepare_metric(Transport& transport, const GraphRequest&
   });
   if (request.tfidf) {
     const ColumnCounts counts = merge_counts(gather_all(transport, count_columns(points)));
-    agree(transport, [&] { apply_tfidf(points, counts, data.total_rows); });
+    agree(transport, [&] { apply_tfidf(points, counts, data.total_rows, data.rows.ids); });
   }
   metric->set_longest(std::ranges::max(gather_all(transport, metric->measure_longest(points))));
   return metric;

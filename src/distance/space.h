@@ -8,6 +8,7 @@
 #include <string>
 
 #include "src/core/points.h"
+#include "src/core/sampling.h"
 #include "src/distance/chart.h"
 #include "src/distance/lanes.h"
 #include "src/distance/metric.h"
@@ -153,6 +154,9 @@ class Space {
   virtual void locate(std::span<const Row> rows, float* lead, std::size_t stride, float* errors) const {
     chart()->locate(points_, rows, Role::kStored, lead, stride, errors);
   }
+
+  // Every row once, in the order that makes a scan's tiles quickest.
+  [[nodiscard]] virtual Buffer<Row> scan_order() const { return all_rows(points_.size()); }
 
   [[nodiscard]] virtual std::unique_ptr<Packet> make_packet() const = 0;
   [[nodiscard]] virtual std::unique_ptr<Tiles> pack(TileLayout layout) const = 0;

@@ -2,50 +2,60 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
 
 #include "src/core/error.h"
+#include "src/distance/metrics/sparse_metric.h"
+#include "src/distance/numbering.h"
 
 namespace rankcover {
 namespace {
 
-using Tally = std::unordered_map<std::uint64_t, std::uint64_t>;
+class Tally {
+ public:
+  void add(std::uint64_t column, std::uint64_t rows) {
+    const std::uint32_t number = numbers_.add(column);
+    if (number > counts_.size()) counts_.emplace_back(column, 0);
+    counts_[number - 1].second += rows;
+  }
 
-ColumnCounts sorted(const Tally& tally) {
-  ColumnCounts counts(tally.begin(), tally.end());
-  std::ranges::sort(counts);
-  return counts;
-}
+  [[nodiscard]] ColumnCounts sorted() && {
+    std::ranges::sort(counts_);
+    return std::move(counts_);
+  }
+
+ private:
+  Numbering<std::uint64_t> numbers_;
+  ColumnCounts counts_;
+};
 
 class InverseFrequencies {
  public:
-  InverseFrequencies(const ColumnCounts& counts, std::uint64_t total_rows)
-      : of_unseen_(weight(0, total_rows)) {
-    weights_.reserve(counts.size());
-    for (const auto& [column, rows] : counts) weights_.emplace(column, weight(rows, total_rows));
+  InverseFrequencies(const ColumnCounts& counts, std::uint64_t total_rows) : weights_{weight(0, total_rows)} {
+    for (const auto& [column, rows] : counts) {
+      numbers_.add(column);
+      weights_.push_back(weight(rows, total_rows));
+    }
   }
 
-  double operator[](std::uint64_t column) const {
-    const auto found = weights_.find(column);
-    return found == weights_.end() ? of_unseen_ : found->second;
-  }
+  double operator[](std::uint64_t column) const { return weights_[numbers_[column]]; }
 
  private:
   static double weight(std::uint64_t rows, std::uint64_t total_rows) {
     return std::log(static_cast<double>(total_rows + 1) / static_cast<double>(rows + 1)) + 1;
   }
 
-  std::unordered_map<std::uint64_t, double> weights_;
-  double of_unseen_;
+  Numbering<std::uint64_t> numbers_;
+  std::vector<double> weights_;
 };
 
 void weigh(std::span<SparseEntry> row, const InverseFrequencies& frequencies) {
   if (row.empty()) return;
   // Scaling by a power of two rounds nothing, and keeps the squares from vanishing or overflowing.
-  const int exponent = std::ilogb(std::ranges::max(row, {}, &SparseEntry::value).value);
+  const double largest = std::ranges::max(row, {}, &SparseEntry::value).value;
+  const double scale = std::ldexp(1.0, std::min(-std::ilogb(largest), 1000));
   double squares = 0;
   for (SparseEntry& entry : row) {
-    entry.value = std::ldexp(entry.value, -exponent) * frequencies[entry.column];
+    entry.value = entry.value * scale * frequencies[entry.column];
     squares += entry.value * entry.value;
   }
   const double length = std::sqrt(squares);
@@ -56,33 +66,30 @@ void weigh(std::span<SparseEntry> row, const InverseFrequencies& frequencies) {
 
 ColumnCounts count_columns(const Points& sparse) {
   Tally tally;
-  for (const SparseEntry& entry : values_of<SparseEntry>(sparse.bytes())) ++tally[entry.column];
-  return sorted(tally);
+  for (const SparseEntry& entry : values_of<SparseEntry>(sparse.bytes())) tally.add(entry.column, 1);
+  return std::move(tally).sorted();
 }
 
 ColumnCounts merge_counts(std::span<const ColumnCounts> parts) {
+  if (parts.size() == 1) return parts.front();
   Tally tally;
   for (const ColumnCounts& part : parts) {
-    for (const auto& [column, rows] : part) tally[column] += rows;
+    for (const auto& [column, rows] : part) tally.add(column, rows);
   }
-  return sorted(tally);
+  return std::move(tally).sorted();
 }
 
 void apply_tfidf(Points& sparse, const ColumnCounts& counts, std::uint64_t total_rows,
-                 std::uint64_t first_row) {
+                 std::span<const Id> ids) {
   const InverseFrequencies frequencies(counts, total_rows);
-  std::span<SparseEntry> rest = sparse.values<SparseEntry>();
-  for (std::size_t row = 0; row < sparse.size(); ++row) {
-    const std::span<SparseEntry> entries = rest.first(sparse.row<SparseEntry>(row).size());
-    rest = rest.subspan(entries.size());
+  change_sparse_rows(sparse, [&](std::size_t row, std::span<SparseEntry> entries) {
     for (const SparseEntry& entry : entries) {
-      if (entry.value < 0) {
-        throw InputError("--tfidf needs counts, but row {} holds the negative value {}", first_row + row,
-                         entry.value);
-      }
+      if (entry.value >= 0) continue;
+      throw InputError("row {}: --tfidf needs counts, not the negative value {}",
+                       (ids.empty() ? row : ids[row]) + 1, entry.value);
     }
     weigh(entries, frequencies);
-  }
+  });
 }
 
 }  // namespace rankcover

@@ -18,9 +18,8 @@ using ColumnCounts = std::vector<std::pair<std::uint64_t, std::uint64_t>>;
 [[nodiscard]] ColumnCounts merge_counts(std::span<const ColumnCounts> parts);
 
 // Multiplies each count by 1 + ln((1 + total_rows) / (1 + rows holding its column)), then scales each row to
-// length 1, as scikit-learn's TfidfTransformer does by default. `first_row` is the number of the first row in
-// messages.
+// length 1, as scikit-learn's TfidfTransformer does by default. `ids` names the rows in messages.
 void apply_tfidf(Points& sparse, const ColumnCounts& counts, std::uint64_t total_rows,
-                 std::uint64_t first_row = 0);
+                 std::span<const Id> ids = {});
 
 }  // namespace rankcover

@@ -11,5 +11,6 @@ namespace rankcover {
 [[nodiscard]] std::unique_ptr<Index> build_scan(const Space& space, const Spec& spec);
 [[nodiscard]] std::unique_ptr<Index> build_kd_tree(const Space& space, const Spec& spec);
 [[nodiscard]] std::unique_ptr<Index> build_cover_tree(const Space& space, const Spec& spec);
+[[nodiscard]] std::unique_ptr<Index> build_inverted(const Space& space, const Spec& spec);
 
 }  // namespace rankcover

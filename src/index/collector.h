@@ -19,6 +19,8 @@ class Collector {
   void start(Packet& packet, std::span<const double> bounds = {});
 
   [[nodiscard]] Packet& packet() const { return *packet_; }
+  // The most rows that an answer can hold.
+  [[nodiscard]] std::size_t wanted() const { return wanted_; }
   // The largest key that can still matter, for each lane.
   [[nodiscard]] const float* limits() const { return limits_.data(); }
 

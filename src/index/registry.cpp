@@ -3,18 +3,21 @@
 #include <fmt/format.h>
 
 #include "src/core/error.h"
+#include "src/distance/metrics/sparse_metric.h"
 
 namespace rankcover {
 namespace {
 
 bool any_metric(const Metric& /*metric*/) { return true; }
 bool has_coordinates(const Metric& metric) { return dynamic_cast<const VectorMetric*>(&metric) != nullptr; }
+bool has_sparse_rows(const Metric& metric) { return dynamic_cast<const SparseMetric*>(&metric) != nullptr; }
 bool has_triangle_inequality(const Metric& metric) { return metric.has_triangle_inequality(); }
 
 constexpr std::array kIndexes{
     IndexEntry{"scan", "sketch", any_metric, "", build_scan},
     IndexEntry{"kd", "sketch", has_coordinates, "dense coordinates", build_kd_tree},
     IndexEntry{"cover", "sketch base", has_triangle_inequality, "the triangle inequality", build_cover_tree},
+    IndexEntry{"inverted", "", has_sparse_rows, "sparse rows", build_inverted},
 };
 
 template <class Wanted>

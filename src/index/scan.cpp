@@ -1,5 +1,4 @@
 // Every query against every tile.
-#include "src/core/sampling.h"
 #include "src/index/builders.h"
 
 namespace rankcover {
@@ -7,7 +6,7 @@ namespace {
 
 class Scan final : public Index {
  public:
-  explicit Scan(const Space& space) : tiles_(space.pack(TileLayout(all_rows(space.points().size())))) {}
+  explicit Scan(const Space& space) : tiles_(space.pack(TileLayout(space.scan_order()))) {}
 
   const TileLayout& groups() const override { return tiles_->layout(); }
   const Tiles* tiles() const override { return tiles_.get(); }

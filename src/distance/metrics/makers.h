@@ -15,5 +15,13 @@ MetricPointer make_cosine(const MetricOptions& options, DataShape shape);
 MetricPointer make_angle(const MetricOptions& options, DataShape shape);
 MetricPointer make_dot(const MetricOptions& options, DataShape shape);
 MetricPointer make_haversine(const MetricOptions& options, DataShape shape);
+MetricPointer make_hamming(const MetricOptions& options, DataShape shape);
+MetricPointer make_jaccard(const MetricOptions& options, DataShape shape);
+MetricPointer make_sparse_euclidean(const MetricOptions& options, DataShape shape);
+MetricPointer make_sparse_cosine(const MetricOptions& options, DataShape shape);
+MetricPointer make_sparse_angle(const MetricOptions& options, DataShape shape);
+MetricPointer make_sparse_dot(const MetricOptions& options, DataShape shape);
+MetricPointer make_sparse_jaccard(const MetricOptions& options, DataShape shape);
+MetricPointer make_edit(const MetricOptions& options, DataShape shape);
 
 }  // namespace rankcover

@@ -32,14 +32,17 @@ struct MetricEntry {
 };
 
 constexpr std::array kMetrics{
-    MetricEntry{.name = "euclidean", .dense = make_euclidean, .weights = true, .box = true},
+    MetricEntry{.name = "euclidean", .dense = make_euclidean, .sparse = make_sparse_euclidean, .weights = true, .box = true},
     MetricEntry{.name = "manhattan", .dense = make_manhattan, .weights = true, .box = true},
     MetricEntry{.name = "chebyshev", .dense = make_chebyshev, .weights = true, .box = true},
     MetricEntry{.name = "minkowski", .dense = make_minkowski, .parameters = "p", .weights = true, .box = true},
-    MetricEntry{.name = "cosine", .dense = make_cosine, .weights = true},
-    MetricEntry{.name = "angle", .dense = make_angle, .weights = true},
-    MetricEntry{.name = "dot", .dense = make_dot, .weights = true},
+    MetricEntry{.name = "cosine", .dense = make_cosine, .sparse = make_sparse_cosine, .weights = true},
+    MetricEntry{.name = "angle", .dense = make_angle, .sparse = make_sparse_angle, .weights = true},
+    MetricEntry{.name = "dot", .dense = make_dot, .sparse = make_sparse_dot, .weights = true},
+    MetricEntry{.name = "hamming", .dense = make_hamming, .packed = true},
+    MetricEntry{.name = "jaccard", .dense = make_jaccard, .sparse = make_sparse_jaccard, .packed = true},
     MetricEntry{.name = "haversine", .dense = make_haversine},
+    MetricEntry{.name = "edit", .text = make_edit},
 };
 
 template <class Wanted>
