@@ -47,7 +47,7 @@ std::string content_of_file(const fs::path& path) {
 
 std::string compressed(std::string_view extension, const std::string& content) {
   namespace io = boost::iostreams;
-  std::string packed;
+  std::vector<char> packed;
   io::filtering_ostream stream;
   if (extension == ".gz") stream.push(io::gzip_compressor());
   if (extension == ".xz") stream.push(io::lzma_compressor(io::lzma::best_speed));
@@ -55,7 +55,7 @@ std::string compressed(std::string_view extension, const std::string& content) {
   stream.push(io::back_inserter(packed));
   stream << content;
   stream.reset();
-  return packed;
+  return {packed.begin(), packed.end()};
 }
 
 std::string npy(std::string_view descr, std::string_view shape, const std::string& values, bool fortran) {

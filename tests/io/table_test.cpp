@@ -139,8 +139,10 @@ TEST_F(Table, AFaultBeyondTheFirstBatchHasItsTrueLineNumber) {
 }
 
 TEST_F(Table, LinesAndRowsBeyondTheLimitsAreRefused) {
-  EXPECT_THAT(refusal("t.csv", repeated("1\n", 200) + std::string(kLongestLine + 1, '1')),
-              HasSubstr("line 201: the line or record is longer"));
+  save("long.csv", repeated("1\n", 200) + std::string(kLongestLine + 1, '1'));
+  EXPECT_THAT(
+      [&] { return read_points(path("long.csv"), 1); },
+      testing::ThrowsMessage<std::runtime_error>(HasSubstr("line 201: the line or record is longer")));
   EXPECT_THAT(
       [&] { return open_reader(save("t.csv", repeated("1,", kMostDenseColumns + 1)), {}); },
       testing::ThrowsMessage<std::runtime_error>(HasSubstr("1048577 columns are more than the limit")));
