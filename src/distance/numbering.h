@@ -2,54 +2,53 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <utility>
 #include <vector>
 
 namespace rankcover {
 
 // Numbers start at 1, so that entry 0 of a table can stand for every key that was never added.
-template <class Key>
 class Numbering {
  public:
-  [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] std::uint32_t operator[](Key key) const { return slots_[find(key)].number; }
+  // More room than is needed makes look-ups quicker.
+  explicit Numbering(std::size_t room = 16) { make_room(room); }
 
-  std::uint32_t add(Key key) {
-    if (const std::uint32_t known = (*this)[key]; known != 0) return known;
-    if (3 * std::size_t{size_} > slots_.size()) grow();
-    slots_[find(key)] = {key, ++size_};
-    return size_;
+  [[nodiscard]] std::size_t size() const { return keys_.size() - 1; }
+  [[nodiscard]] std::uint32_t operator[](std::uint64_t key) const { return slots_[find(key)]; }
+
+  std::uint32_t add(std::uint64_t key) {
+    const std::size_t at = find(key);
+    if (slots_[at] != 0) return slots_[at];
+    keys_.push_back(key);
+    const auto number = static_cast<std::uint32_t>(size());
+    slots_[at] = number;
+    if (kSlotsPerKey * size() > slots_.size()) make_room(size());
+    return number;
   }
 
  private:
-  static constexpr int kFirstBits = 7;
-
-  struct Slot {
-    Key key;
-    std::uint32_t number;
-  };
+  static constexpr std::size_t kSlotsPerKey = 4;
 
   // Multiplying by the golden ratio spreads a run of keys, such as an alphabet, without collisions.
-  [[nodiscard]] std::size_t find(Key key) const {
-    std::size_t at = (std::uint64_t{key} * 0x9E3779B97F4A7C15) >> shift_;
+  [[nodiscard]] std::size_t find(std::uint64_t key) const {
+    std::size_t at = (key * 0x9E3779B97F4A7C15) >> shift_;
     // One test for both "empty" and "found", since which of them holds cannot be predicted.
-    while (std::min<std::uint64_t>(slots_[at].number, slots_[at].key ^ key) != 0)
+    while (std::min<std::uint64_t>(slots_[at], keys_[slots_[at]] ^ key) != 0)
       at = (at + 1) & (slots_.size() - 1);
     return at;
   }
 
-  void grow() {
-    --shift_;
-    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
-      if (slot.number != 0) slots_[find(slot.key)] = slot;
-    }
+  void make_room(std::size_t keys) {
+    slots_.assign(std::bit_ceil(kSlotsPerKey * std::max<std::size_t>(1, keys)), 0);
+    shift_ = 64 - std::countr_zero(slots_.size());
+    for (std::uint32_t number = 1; number < keys_.size(); ++number) slots_[find(keys_[number])] = number;
   }
 
-  std::vector<Slot> slots_ = std::vector<Slot>(std::size_t{1} << kFirstBits);
-  int shift_ = 64 - kFirstBits;
-  std::uint32_t size_ = 0;
+  std::vector<std::uint32_t> slots_;
+  std::vector<std::uint64_t> keys_{0};  // By number.
+  int shift_ = 0;
 };
 
 }  // namespace rankcover

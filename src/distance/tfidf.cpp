@@ -24,7 +24,7 @@ class Tally {
   }
 
  private:
-  Numbering<std::uint64_t> numbers_;
+  Numbering numbers_;
   ColumnCounts counts_;
 };
 
@@ -44,7 +44,7 @@ class InverseFrequencies {
     return std::log(static_cast<double>(total_rows + 1) / static_cast<double>(rows + 1)) + 1;
   }
 
-  Numbering<std::uint64_t> numbers_;
+  Numbering numbers_;
   std::vector<double> weights_;
 };
 
@@ -66,7 +66,7 @@ void weigh(std::span<SparseEntry> row, const InverseFrequencies& frequencies) {
 
 ColumnCounts count_columns(const Points& sparse) {
   Tally tally;
-  for (const SparseEntry& entry : values_of<SparseEntry>(sparse.bytes())) tally.add(entry.column, 1);
+  for (const SparseEntry& entry : entries_of(sparse.bytes())) tally.add(entry.column, 1);
   return std::move(tally).sorted();
 }
 

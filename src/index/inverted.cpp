@@ -12,7 +12,7 @@ namespace rankcover {
 namespace {
 
 // A column that one row in this many holds is quicker as a plain array than as a list.
-constexpr std::size_t kFrequentOneIn = 16;
+constexpr std::size_t kFrequentOneIn = 6;
 // With a posting for one row in this many, sweeping all the sums is quicker than finding the touched ones.
 constexpr std::size_t kSweepOneIn = 32;
 // The sums of a block stay in the first-level cache, and its lists in the second while all the lanes pass.
@@ -21,16 +21,30 @@ constexpr std::size_t kBlockRows = 8 * kSweepRows;
 // The part of a list that a query has yet to add.
 struct Cursor {
   const Posting* next;
+  const Posting* end;
   float query_weight;
-
-  // `sums` starts at the row `first`.
-  void add_rows_below(Row end, Row first, float* sums) {
-    const float weight = query_weight;
-    const Posting* posting = next;
-    for (; posting->place < end; ++posting) sums[posting->place - first] += weight * posting->weight;
-    next = posting;
-  }
 };
+
+// Adds the postings of the rows from `first`, where `sums` starts, up to `end`.
+void add_postings(std::span<Cursor> cursors, Row first, Row end, float* sums) {
+  constexpr std::size_t kListsAhead = 4;
+  constexpr std::ptrdiff_t kAtOnce = 8;
+  for (std::size_t i = 0; i < cursors.size(); ++i) {
+    const Cursor& upcoming = cursors[std::min(i + kListsAhead, cursors.size() - 1)];
+    __builtin_prefetch(upcoming.next);
+    __builtin_prefetch(upcoming.next + kAtOnce);
+    auto [next, last, weight] = cursors[i];
+    const auto add = [&, factor = weight](Posting posting) {
+      sums[posting.place - first] += factor * posting.weight;
+    };
+    for (; last - next >= kAtOnce && next[kAtOnce - 1].place < end; next += kAtOnce) {
+      __builtin_prefetch(next + 4 * kAtOnce);
+      for (std::ptrdiff_t j = 0; j < kAtOnce; ++j) add(next[j]);
+    }
+    for (; next != last && next->place < end; ++next) add(*next);
+    cursors[i].next = next;
+  }
+}
 
 // How one query meets the index.
 struct Plan {
@@ -119,14 +133,19 @@ class Inverted final : public Index {
     plan.postings = 0;
     double squares = 0;
     const SparseRow entries = packet.entries(lane);
+    // A loop of its own lets the look-ups miss the cache together.
+    thread_local std::vector<std::uint32_t> lists;
+    lists.resize(entries.size());
+    for (std::size_t i = 0; i < entries.size(); ++i)
+      postings_.prefetch(lists[i] = postings_.list_of(entries[i].column));
     for (std::size_t i = 0; i < entries.size(); ++i) {
-      const std::uint32_t list = postings_.list_of(entries[i].column);
+      const std::uint32_t list = lists[i];
       const float weight = packet.weights(lane)[i];
       if (is_frequent(list)) {
         plan.frequent.push_back({frequent_weights_.data() + frequent_start(list), weight});
         squares += static_cast<double>(weight) * weight;
       } else {
-        plan.lists.push_back({postings_[list].data(), weight});
+        plan.lists.push_back({postings_[list].data(), std::to_address(postings_[list].end()), weight});
         plan.postings += postings_[list].size();
       }
     }
@@ -136,10 +155,11 @@ class Inverted final : public Index {
   // Takes time only for the postings, however many rows there are.
   void follow_lists(Collector& collector, std::size_t lane, const Plan& plan, float* sums) const {
     const float term = static_cast<const SparsePacket&>(collector.packet()).term(lane);
-    for (Cursor cursor : plan.lists) cursor.add_rows_below(size_, 0, sums);
+    thread_local std::vector<Cursor> spent;
+    spent = plan.lists;
+    add_postings(spent, 0, size_, sums);
     for (const Cursor& cursor : plan.lists) {
-      for (const Posting* posting = cursor.next; posting->place < size_; ++posting) {
-        const Row row = posting->place;
+      for (const auto [row, weight] : std::span(cursor.next, cursor.end)) {
         const float sum = std::exchange(sums[row], kUntouched);
         if (!is_untouched(sum)) collector.offer(lane, space_.key(term + postings_.terms()[row], sum), row);
       }
@@ -149,8 +169,7 @@ class Inverted final : public Index {
   void sweep_block(Collector& collector, std::size_t lane, Row first, Scratch& scratch) const {
     Plan& plan = scratch.plans[lane];
     const std::size_t count = std::min<std::size_t>(kBlockRows, size_ - first);
-    for (Cursor& cursor : plan.lists)
-      cursor.add_rows_below(static_cast<Row>(first + count), first, scratch.sums.data());
+    add_postings(plan.lists, first, static_cast<Row>(first + count), scratch.sums.data());
 
     const SweepRows rows{postings_.terms(), frequent_lengths_.data(),
                          space_.sparse_metric().form() == SparseForm::kOverlap};
@@ -170,7 +189,7 @@ class Inverted final : public Index {
   TileLayout groups_;
   Postings postings_;
   UnrelatedRows unrelated_;
-  Numbering<std::uint32_t> frequent_lists_;
+  Numbering frequent_lists_;
   Buffer<float> frequent_weights_;  // Column after column.
   Buffer<float> frequent_lengths_;  // Of each row's weights in those columns.
 };

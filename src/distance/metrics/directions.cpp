@@ -17,6 +17,9 @@ struct DenseSums {
                                    double second_scale) const {
     return diagonal_sums(kind, weights.values(), first, second, first_scale, second_scale);
   }
+  [[nodiscard]] double squares(RowBytes row, double scale) const {
+    return products(row, row, scale, scale).cross;
+  }
   [[nodiscard]] double largest(RowBytes row) const {
     return visit_dense(kind, [&]<class T>(T) {
       const std::span<const T> values = values_of<T>(row);

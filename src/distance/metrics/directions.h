@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "src/distance/kernels/reference_sums.h"
 
@@ -19,8 +20,8 @@ inline constexpr double kLeastLongest = 1e-140;
   return 2 * std::sin(std::min(angle, std::numbers::pi) / 2);
 }
 
-// `Sums` knows the kind of row. It has products() and diagonals(), as in reference_sums.h, and largest(), the
-// size of a row's largest value.
+// `Sums` knows the kind of row. It has products() and diagonals(), as in reference_sums.h, a row's sum of
+// squares(), and the size of its largest() value.
 template <class Sums>
 class Directions {
  public:
@@ -50,8 +51,8 @@ class Directions {
   }
 
   [[nodiscard]] double length(RowBytes row) const {
-    const Scaled own = products(row, row);
-    return std::sqrt(own.sums.first_squared) / own.first_scale;
+    const auto [scaled_length, scale] = measure(row);
+    return scaled_length / scale;
   }
   [[nodiscard]] double longest(const Points& points) const {
     double most = 0;
@@ -60,8 +61,8 @@ class Directions {
   }
   // The factor that brings a row to length 1.
   [[nodiscard]] double unit_scale(RowBytes row) const {
-    const Scaled own = products(row, row);
-    return own.first_scale / std::sqrt(own.sums.first_squared);
+    const auto [scaled_length, scale] = measure(row);
+    return scale / scaled_length;
   }
 
   // The squared chord to a row that is measured in units of the longest and lifted onto the unit sphere.
@@ -76,6 +77,8 @@ class Directions {
     double second_scale;
   };
 
+  static bool safe(double squares) { return squares > 1e-150 && squares < 1e150; }
+
   // A power of two that brings a row to where products of its squares stay in range.
   [[nodiscard]] double safe_scale(RowBytes row) const {
     const double largest = sums_.largest(row);
@@ -84,11 +87,17 @@ class Directions {
 
   [[nodiscard]] Scaled products(RowBytes first, RowBytes second) const {
     const Products sums = sums_.products(first, second, 1, 1);
-    const auto safe = [](double squares) { return squares > 1e-150 && squares < 1e150; };
     if (safe(sums.first_squared) && safe(sums.second_squared)) return {sums, 1, 1};
     const double first_scale = safe_scale(first);
     const double second_scale = safe_scale(second);
     return {sums_.products(first, second, first_scale, second_scale), first_scale, second_scale};
+  }
+
+  // The row's length times a scale, and that scale.
+  [[nodiscard]] std::pair<double, double> measure(RowBytes row) const {
+    if (const double squares = sums_.squares(row, 1); safe(squares)) return {std::sqrt(squares), 1};
+    const double scale = safe_scale(row);
+    return {std::sqrt(sums_.squares(row, scale)), scale};
   }
 
   Sums sums_;

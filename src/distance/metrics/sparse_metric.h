@@ -10,6 +10,8 @@ namespace rankcover {
 
 using SparseRow = std::span<const SparseEntry>;
 
+[[nodiscard]] inline SparseRow entries_of(RowBytes row) { return values_of<SparseEntry>(row); }
+
 // Each value of a row has a weight, and each row a term. With `terms` the sum of two rows' terms, and `sum`
 // that of their weights' products, the gap between the rows is terms - 2 sum.
 enum class SparseForm : std::uint8_t {
@@ -19,21 +21,15 @@ enum class SparseForm : std::uint8_t {
   kOverlap,     // Weights are 1, a term is their number, and the length is the gap over terms - sum.
 };
 
-// Calls `shared(a, b)` with the values of each column that both rows hold, in ascending order.
-template <class Shared>
-void for_each_shared(SparseRow first, SparseRow second, const Shared& shared) {
+[[nodiscard]] inline std::size_t count_shared(SparseRow first, SparseRow second) {
+  std::size_t count = 0;
   for (std::size_t i = 0, j = 0; i < first.size() && j < second.size();) {
     const std::uint64_t a = first[i].column;
     const std::uint64_t b = second[j].column;
-    if (a == b) shared(first[i].value, second[j].value);
+    count += static_cast<std::size_t>(a == b);
     i += static_cast<std::size_t>(a <= b);
     j += static_cast<std::size_t>(b <= a);
   }
-}
-
-[[nodiscard]] inline std::size_t count_shared(SparseRow first, SparseRow second) {
-  std::size_t count = 0;
-  for_each_shared(first, second, [&](double /*a*/, double /*b*/) { ++count; });
   return count;
 }
 

@@ -15,11 +15,10 @@ Postings::Postings(const SparseSpace& space, std::span<const Row> rows)
     for (const SparseEntry& entry : points.row<SparseEntry>(row)) *list++ = columns_.add(entry.column);
   }
 
-  starts_.assign(columns_.size() + 2, 1);
-  starts_[0] = 0;
+  starts_.assign(columns_.size() + 2, 0);
   for (const std::uint32_t number : lists) ++starts_[number + 1];
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  postings_.assign(starts_.back(), {std::numeric_limits<Row>::max(), 0});
+  postings_.resize(values);
 
   Buffer<std::uint64_t> ends = starts_;
   Buffer<float> weights;

@@ -19,15 +19,16 @@ class Postings {
   [[nodiscard]] std::size_t lists() const { return starts_.size() - 1; }
   // List 0 is empty, and stands for every column that no row holds.
   [[nodiscard]] std::uint32_t list_of(std::uint64_t column) const { return columns_[column]; }
-  // By ascending place. Just past the end lies a posting whose place is above every real one.
+  // By ascending place.
   [[nodiscard]] std::span<const Posting> operator[](std::size_t list) const {
-    return {postings_.data() + starts_[list], starts_[list + 1] - starts_[list] - 1};
+    return {postings_.data() + starts_[list], starts_[list + 1] - starts_[list]};
   }
+  void prefetch(std::size_t list) const { __builtin_prefetch(&starts_[list]); }
   // Each row's term, padded to whole vectors.
   [[nodiscard]] const float* terms() const { return terms_.data(); }
 
  private:
-  Numbering<std::uint64_t> columns_;
+  Numbering columns_;
   Buffer<std::uint64_t> starts_;
   Buffer<Posting> postings_;
   Buffer<float> terms_;

@@ -89,7 +89,7 @@ SparseSpace::SparseSpace(const Points& points, const SparseMetric& metric, doubl
       weight_unit_(unit) {}
 
 SparseSpace::Encoded SparseSpace::encode(RowBytes row, Role role, Buffer<float>& weights) const {
-  const SparseRow entries = values_of<SparseEntry>(row);
+  const SparseRow entries = entries_of(row);
   const SparseMetric::Weighing weighing = sparse_metric_.weigh(row, role);
   const double scale = weighing.scale * weight_unit_;
   weights.resize(weights.size() + entries.size());
@@ -108,7 +108,7 @@ SparseSpace::Encoded SparseSpace::encode(RowBytes row, Role role, Buffer<float>&
 }
 
 double SparseSpace::cycles_per_pair() const {
-  const auto values = static_cast<double>(values_of<SparseEntry>(points().bytes()).size());
+  const auto values = static_cast<double>(entries_of(points().bytes()).size());
   return 3 + values / static_cast<double>(2 * points().size() + 1);
 }
 

@@ -41,7 +41,7 @@ class SparsePacket final : public Packet {
  public:
   explicit SparsePacket(const SparseSpace& space) : space_(space) {}
 
-  [[nodiscard]] SparseRow entries(std::size_t lane) const { return values_of<SparseEntry>(query(lane)); }
+  [[nodiscard]] SparseRow entries(std::size_t lane) const { return entries_of(query(lane)); }
   // One for each entry.
   [[nodiscard]] const float* weights(std::size_t lane) const { return weights_.data() + starts_[lane]; }
   [[nodiscard]] float term(std::size_t lane) const { return terms_[lane]; }
