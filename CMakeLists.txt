@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(rankcover VERSION 0.1.0 LANGUAGES C CXX)
 
 option(RANKCOVER_TESTS "Build the tests" OFF)
+option(RANKCOVER_UNITY "Compile each folder as one unit" ON)
 option(RANKCOVER_WERROR "Treat compiler warnings as errors" OFF)
 option(RANKCOVER_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 
@@ -35,6 +36,19 @@ find_package(nlohmann_json CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
+# A folder's sources compile as one unit, which parses the standard headers once and takes a third of the time.
+# Highway's kernels include themselves, and the other two exceptions are slow enough to deserve their own core.
+function(rankcover_join_folders target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${RANKCOVER_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources EXCLUDE REGEX "/kernels/[a-z_]+.cpp$|/principal_axes.cpp$|/command_line.cpp$")
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_property(SOURCE ${source} TARGET_DIRECTORY ${target} PROPERTY UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # A library of every source file under the given folders.
 function(rankcover_library name)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
@@ -45,6 +59,7 @@ function(rankcover_library name)
   endif()
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  rankcover_join_folders(${name})
 endfunction()
 
 rankcover_library(rankcover_core src/core)
@@ -59,6 +74,11 @@ target_link_libraries(rankcover_search PUBLIC rankcover_core PRIVATE hwy::hwy hw
 target_compile_definitions(rankcover_search PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 
+# Otherwise g++ copies every accumulator twice in each step of the byte kernels.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  set_property(SOURCE src/distance/kernels/byte_tiles.cpp PROPERTY COMPILE_OPTIONS -fno-tree-coalesce-vars)
+endif()
+
 rankcover_library(rankcover_coordinator coordinator)
 target_link_libraries(rankcover_coordinator PUBLIC rankcover_search rankcover_io)
 
@@ -67,6 +87,7 @@ target_link_libraries(rankcover_mpi PUBLIC rankcover_coordinator MPI::MPI_CXX PR
 
 file(GLOB launch_sources CONFIGURE_DEPENDS launch/*.cpp)
 add_executable(rankcover ${launch_sources})
+rankcover_join_folders(rankcover)
 target_link_libraries(rankcover PRIVATE rankcover_mpi CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_property(SOURCE launch/command_line.cpp PROPERTY COMPILE_DEFINITIONS RANKCOVER_VERSION="${PROJECT_VERSION}")
 # Parsing arguments needs no speed, and optimising it is the slowest part of the build.
@@ -75,5 +96,5 @@ set_property(SOURCE launch/command_line.cpp PROPERTY COMPILE_OPTIONS -O0)
 if(RANKCOVER_TESTS)
   enable_testing()
   find_package(GTest REQUIRED)
-  add_subdirectory(tests/io)
+  add_subdirectory(tests)
 endif()

@@ -5,7 +5,8 @@
 namespace rankcover {
 
 std::string describe_failure(const std::exception& failure) {
-  if (dynamic_cast<const std::bad_alloc*>(&failure) != nullptr) return "out of memory; use more memory or more hosts";
+  if (dynamic_cast<const std::bad_alloc*>(&failure) != nullptr)
+    return "out of memory; use more memory or more hosts";
   return failure.what();
 }
 

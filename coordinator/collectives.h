@@ -13,7 +13,8 @@ namespace rankcover {
 // A failure that every rank knows of, with the same message.
 class AgreedError : public std::runtime_error {
  public:
-  AgreedError(const std::string& message, bool bad_input) : std::runtime_error(message), bad_input_(bad_input) {}
+  AgreedError(const std::string& message, bool bad_input)
+      : std::runtime_error(message), bad_input_(bad_input) {}
   [[nodiscard]] bool bad_input() const { return bad_input_; }
 
  private:
@@ -23,15 +24,16 @@ class AgreedError : public std::runtime_error {
 // What to tell the user about an exception.
 [[nodiscard]] std::string describe_failure(const std::exception& failure);
 
-// Runs a step that talks to no other rank. If it throws anywhere, all ranks throw the lowest rank's error as an
-// AgreedError, so that none is left waiting.
+// Runs a step that talks to no other rank. If it throws anywhere, all ranks throw the lowest rank's error as
+// an AgreedError, so that none is left waiting.
 void agree(Transport& transport, const std::function<void()>& step);
 
 template <class T>
 [[nodiscard]] std::vector<T> gather_all(Transport& transport, const T& value) {
   const Bytes bytes = to_wire(value);
   std::vector<T> values;
-  for (const std::string& message : transport.all_gather({reinterpret_cast<const char*>(bytes.data()), bytes.size()})) {
+  for (const std::string& message :
+       transport.all_gather({reinterpret_cast<const char*>(bytes.data()), bytes.size()})) {
     values.push_back(from_wire<T>(std::as_bytes(std::span(message))));
   }
   return values;

@@ -20,7 +20,8 @@ void check_request(const GraphRequest& request, bool check_files) {
   check_index(request.index);
   if (request.k == 0) throw InputError("-k must be at least 1");
   if (!request.k && !std::isfinite(request.radius)) throw InputError("--radius must be a finite number");
-  if (request.radius < 0 && request.metric.spec.name() != "dot") throw InputError("--radius must not be negative");
+  if (request.radius < 0 && request.metric.spec.name() != "dot")
+    throw InputError("--radius must not be negative");
   if (!check_files) return;
   if (std::error_code missing; std::filesystem::equivalent(request.data, request.output, missing)) {
     throw InputError("{}: the output would replace the input", request.output.string());
@@ -49,7 +50,8 @@ std::unique_ptr<Metric> prepare_metric(Transport& transport, const GraphRequest&
     metric = make_metric(request.metric, {points.kind(), points.columns()});
     check_index_fits(request.index, *metric);
     if (request.tfidf && points.kind() != Kind::kSparse) {
-      throw InputError("--tfidf needs sparse counts (LIBSVM, Matrix Market or SciPy .npz), not {} data", name_of(points.kind()));
+      throw InputError("--tfidf needs sparse counts (LIBSVM, Matrix Market or SciPy .npz), not {} data",
+                       name_of(points.kind()));
     }
     try {
       metric->prepare(points, data.rows.ids);
@@ -71,7 +73,9 @@ GraphSummary run_graph_job(Transport& transport, const GraphRequest& request, Jo
   agree(transport, [&] { check_request(request, transport.rank() == 0); });
 
   observer.begin_phase("read");
-  LoadedData data = load_data(transport, request.data, {request.columns, metric_compares_strings(request.metric)});
+  LoadedData data = load_data(
+      transport, request.data,
+      {.columns = request.columns, .strings = metric_compares_strings(request.metric), .prefer_bytes = true});
   Goal goal;
   agree(transport, [&] { goal = goal_of(request, data.total_rows); });
 
@@ -94,15 +98,17 @@ GraphSummary run_graph_job(Transport& transport, const GraphRequest& request, Jo
   for (std::size_t pass = 0; pass + 1 < passes.size(); ++pass) {
     const auto reporter = [&](std::string_view step) {
       return [&, step](double fraction) {
-        observer.progress(step, (static_cast<double>(pass) + fraction) / static_cast<double>(passes.size() - 1));
+        observer.progress(step,
+                          (static_cast<double>(pass) + fraction) / static_cast<double>(passes.size() - 1));
       };
     };
     observer.begin_phase("search");
     const std::vector<std::uint8_t> wanted = shard.points_between(passes[pass], passes[pass + 1]);
     Answers answers = shard.search_own(wanted, reporter("searching"));
-    router.complete(answers, wanted, reporter("asking other shards"));
+    router.complete(answers, wanted, passes.size() == 2, reporter("asking other shards"));
     observer.begin_phase("write");
-    output.write({shard, answers, zero_rows, request.include_self}, passes[pass], passes[pass + 1], reporter("writing"));
+    output.write({shard, answers, zero_rows, request.include_self}, passes[pass], passes[pass + 1],
+                 reporter("writing"));
   }
   output.commit();
 

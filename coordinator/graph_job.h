@@ -28,7 +28,8 @@ struct GraphRequest {
 class JobObserver {
  public:
   virtual ~JobObserver() = default;
-  // Phases are read, plan, partition, build, search and write. The last two alternate if there are several passes.
+  // Phases are read, plan, partition, build, search and write. The last two alternate if there are several
+  // passes.
   virtual void begin_phase(std::string_view phase) = 0;
   virtual void progress(std::string_view step, double fraction) = 0;
   // Files to remove if the process is killed.

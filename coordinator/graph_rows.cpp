@@ -6,8 +6,10 @@
 namespace rankcover {
 namespace {
 
-// A full list that lacks its own row, crowded out by twins with smaller ids, drops its last neighbour instead.
-void add_row(Id id, std::span<const Neighbor> found, std::size_t full, std::optional<double> own_distance, GraphRows& out) {
+// A full list that lacks its own row, crowded out by twins with smaller ids, drops its last neighbour
+// instead.
+void add_row(Id id, std::span<const Neighbor> found, std::size_t full, std::optional<double> own_distance,
+             GraphRows& out) {
   const auto own = std::ranges::find(found, id, &Neighbor::id);
   const auto dropped = own == found.end() && found.size() == full ? own - 1 : own;
   Buffer<Neighbor>& neighbors = out.lists.neighbors;
@@ -30,7 +32,8 @@ void GraphRowSource::collect(Id begin, Id end, GraphRows& out) const {
   auto zero = std::ranges::lower_bound(zero_rows.own(), begin);
   const auto add_zero_rows_before = [&](Id id) {
     for (; zero != zero_rows.own().end() && *zero < id; ++zero) {
-      add_row(*zero, zero_rows.answer(), full, include_self ? std::optional(zero_rows.distance()) : std::nullopt, out);
+      add_row(*zero, zero_rows.answer(), full,
+              include_self ? std::optional(zero_rows.distance()) : std::nullopt, out);
     }
   };
   Buffer<Neighbor> merged;
@@ -45,7 +48,8 @@ void GraphRowSource::collect(Id begin, Id end, GraphRows& out) const {
       found = merged;
     }
     std::optional<double> own_distance;
-    if (include_self) own_distance = shard.setting().metric.distance(shard.points()[point], shard.points(), point);
+    if (include_self)
+      own_distance = shard.setting().metric.distance(shard.points()[point], shard.points(), point);
     add_row(shard.ids()[row], found, full, own_distance, out);
   }
   add_zero_rows_before(end);
@@ -56,7 +60,8 @@ void interleave(std::span<const GraphRows> parts, Id first, NeighborLists& out) 
   for (const GraphRows& part : parts) rows += part.ids.size();
   out.offsets.assign(rows + 1, 0);
   for (const GraphRows& part : parts) {
-    for (std::size_t i = 0; i < part.ids.size(); ++i) out.offsets[part.ids[i] - first + 1] = part.lists[i].size();
+    for (std::size_t i = 0; i < part.ids.size(); ++i)
+      out.offsets[part.ids[i] - first + 1] = part.lists[i].size();
   }
   std::inclusive_scan(out.offsets.begin(), out.offsets.end(), out.offsets.begin());
   out.neighbors.resize(out.offsets.back());

@@ -1,4 +1,5 @@
-// From a shard's answers to rows of the graph: zero rows join, and each row itself leaves or moves to the front.
+// From a shard's answers to rows of the graph: zero rows join, and each row itself leaves or moves to the
+// front.
 #pragma once
 
 #include "coordinator/zero_rows.h"

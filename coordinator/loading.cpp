@@ -43,7 +43,8 @@ void deal_batches(Transport& transport, const std::function<Reader&()>& reader, 
 void reconcile_kinds(Transport& transport, Points& points) {
   Kind kind = Kind::kBytes;
   std::size_t columns = 0;
-  for (const auto& [other_kind, other_columns] : gather_all(transport, std::pair(points.kind(), points.columns()))) {
+  for (const auto& [other_kind, other_columns] :
+       gather_all(transport, std::pair(points.kind(), points.columns()))) {
     kind = std::max(kind, other_kind);
     columns = std::max(columns, other_columns);
   }
@@ -54,7 +55,8 @@ void reconcile_kinds(Transport& transport, Points& points) {
 
 void check_share(std::uint64_t rows) {
   constexpr std::uint64_t kMostRows = 4'000'000'000;
-  if (rows > kMostRows) throw InputError("a rank would hold {} rows, above the limit of {}; use more ranks", rows, kMostRows);
+  if (rows > kMostRows)
+    throw InputError("a rank would hold {} rows, above the limit of {}; use more ranks", rows, kMostRows);
 }
 
 LoadedData load_data(Transport& transport, const std::filesystem::path& path, const ReadOptions& options) {

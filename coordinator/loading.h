@@ -16,7 +16,8 @@ struct LoadedData {
   std::string description;
 };
 
-[[nodiscard]] LoadedData load_data(Transport& transport, const std::filesystem::path& path, const ReadOptions& options);
+[[nodiscard]] LoadedData load_data(Transport& transport, const std::filesystem::path& path,
+                                   const ReadOptions& options);
 
 // Refuses a rank's share if its rows cannot be numbered in 32 bits.
 void check_share(std::uint64_t rows);

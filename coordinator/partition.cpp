@@ -40,7 +40,8 @@ class Splits {
  public:
   Splits(const Plan& plan, std::size_t ranks) : axes_(plan.chart().axes().count), splits_(ranks) {
     std::vector<Located> sample(plan.sample().ids.size());
-    locate_all(plan.chart(), plan.sample(), [&](std::size_t row, const Located& located) { sample[row] = located; });
+    locate_all(plan.chart(), plan.sample(),
+               [&](std::size_t row, const Located& located) { sample[row] = located; });
     divide(sample, 0, ranks);
   }
 
@@ -77,7 +78,8 @@ class Splits {
     Split& split = splits_[middle];
     split.axis = spreads[0].second;
     split.tie_axis = spreads[1].second;
-    std::ranges::nth_element(rows, rows.begin() + static_cast<std::ptrdiff_t>(low), {}, [&](const Located& row) { return split.key(row); });
+    std::ranges::nth_element(rows, rows.begin() + static_cast<std::ptrdiff_t>(low), {},
+                             [&](const Located& row) { return split.key(row); });
     split.cut = split.key(rows[low]);
     divide(rows.first(low), first, middle);
     divide(rows.subspan(low), middle, end);

@@ -9,7 +9,8 @@ namespace rankcover {
 
 // Collective. Returns the passes' first ids, then the number of rows. Refuses a graph that cannot fit on the
 // output's disk, with its estimated size.
-[[nodiscard]] std::vector<Id> plan_passes(Transport& transport, const Plan& plan, Shard& shard, const ZeroRows& zero_rows,
-                                          const GraphRequest& request, std::uint64_t total_rows);
+[[nodiscard]] std::vector<Id> plan_passes(Transport& transport, const Plan& plan, Shard& shard,
+                                          const ZeroRows& zero_rows, const GraphRequest& request,
+                                          std::uint64_t total_rows);
 
 }  // namespace rankcover

@@ -14,15 +14,18 @@ std::size_t sample_size(std::size_t ranks, double bytes_per_row) {
   constexpr double kUsualBytes = 1 << 20;
   constexpr double kMostBytes = 1 << 28;
   const double usual = ranks == 1 ? 2048 : std::clamp(kUsualBytes / bytes_per_row, 2048.0, 16384.0);
-  return static_cast<std::size_t>(std::min(std::max(usual, 256 * static_cast<double>(ranks)), 1 + kMostBytes / bytes_per_row));
+  return static_cast<std::size_t>(
+      std::min(std::max(usual, 256 * static_cast<double>(ranks)), 1 + kMostBytes / bytes_per_row));
 }
 
 }  // namespace
 
-Plan::Plan(Transport& transport, const OwnedRows& rows, const Metric& metric, bool project) : metric_(metric) {
+Plan::Plan(Transport& transport, const OwnedRows& rows, const Metric& metric, bool project)
+    : metric_(metric) {
   std::size_t total_rows = 0;
   std::size_t total_bytes = 0;
-  for (const auto& [size, bytes] : gather_all(transport, std::pair(rows.ids.size(), rows.points.bytes().size()))) {
+  for (const auto& [size, bytes] :
+       gather_all(transport, std::pair(rows.ids.size(), rows.points.bytes().size()))) {
     total_rows += size;
     total_bytes += bytes;
   }
@@ -41,7 +44,8 @@ Plan::Plan(Transport& transport, const OwnedRows& rows, const Metric& metric, bo
   frame_ = std::make_unique<Frame>(*vector_metric, sample_.points, total_rows);
   // One rank finds the axes for all, since other processors would round them differently.
   PrincipalAxes axes;
-  if (project && transport.rank() == 0) axes = find_principal_axes(*frame_, sample_.points, total_rows).value_or(axes);
+  if (project && transport.rank() == 0)
+    axes = find_principal_axes(*frame_, sample_.points, total_rows).value_or(axes);
   axes = broadcast(transport, axes);
   if (axes.count != 0) projection_ = std::make_unique<Projection>(*frame_, std::move(axes));
 }

@@ -15,7 +15,9 @@ class Plan {
 
   [[nodiscard]] const OwnedRows& sample() const { return sample_; }
   [[nodiscard]] const Chart& chart() const;
-  [[nodiscard]] Setting setting(Goal goal) const { return {metric_, chart(), frame_.get(), projection_.get(), goal}; }
+  [[nodiscard]] Setting setting(Goal goal) const {
+    return {metric_, chart(), frame_.get(), projection_.get(), goal};
+  }
 
  private:
   const Metric& metric_;

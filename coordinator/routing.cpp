@@ -1,5 +1,10 @@
-// Each rank keeps a few blocks of queries under way and serves whatever arrives, so messages overlap with searching
-// and memory stays bounded. Where every shard is in reach, this circulates all blocks round the ranks.
+// Each rank keeps a few blocks of queries under way and serves whatever arrives, so messages overlap with
+// searching and memory stays bounded. Where every shard is in reach, this circulates all blocks round the
+// ranks.
+//
+// If no shard can prune, two shards instead meet: each pair of their rows is compared once, half on either
+// rank. The lower rank sends its first half of groups to be met by all of the other's, and meets the other's
+// rows with its second half.
 #include "coordinator/routing.h"
 
 #include <map>
@@ -18,7 +23,7 @@ constexpr std::size_t kBlocksUnderWay = 4;
 struct Letter {
   std::uint64_t number = 0;
   bool is_reply = false;
-  Points queries;
+  OwnedRows queries;  // With ids only for a meeting.
   std::vector<Neighbor> bounds;
   NeighborLists found;
 
@@ -28,22 +33,34 @@ struct Letter {
   }
 };
 
-using Summaries = std::span<const std::pair<std::size_t, std::vector<float>>>;
+using Summaries = std::span<const ShardSummary>;
+
+std::size_t half_of_groups(const Shard& shard) { return shard.groups().size() / 2; }
 
 // For each of some shards, the points of a run of groups whose bounds reach it, near ones together.
 class Errands {
  public:
-  Errands(const Shard& shard, Summaries summaries, std::size_t own_rank, const Answers& answers, std::span<const std::uint8_t> wanted)
-      : shard_(shard), summaries_(summaries), own_rank_(own_rank), answers_(answers), wanted_(wanted), waiting_(summaries.size()) {
-    // Blocks of about a megabyte, queries and replies together, and enough of them to keep all threads busy.
+  Errands(const Shard& shard, Summaries summaries, std::size_t own_rank, const Answers& answers,
+          std::span<const std::uint8_t> wanted, bool meeting)
+      : shard_(shard),
+        summaries_(summaries),
+        own_rank_(own_rank),
+        answers_(answers),
+        wanted_(wanted),
+        meeting_(meeting),
+        waiting_(summaries.size()) {
+    // Blocks of about a megabyte, queries and replies together, but at least a convoy for each thread.
     const Goal goal = shard.setting().goal;
-    const std::size_t bytes = shard.points().bytes().size() / std::max<std::size_t>(1, shard.points().size()) +
-                              sizeof(Neighbor) * (goal.by_radius() ? 64 : goal.count);
-    block_ = std::max(round_up(std::min<std::size_t>(4096, (1 << 20) / bytes + 1), kLanes), 2 * kLanes * thread_count());
+    const std::size_t bytes =
+        shard.points().bytes().size() / std::max<std::size_t>(1, shard.points().size()) +
+        sizeof(Neighbor) * (goal.by_radius() ? 64 : goal.count);
+    block_ = round_up(std::clamp<std::size_t>((1 << 20) / bytes, 1, 4096),
+                      ConvoyRoute::kPackets * kLanes * thread_count());
   }
 
   [[nodiscard]] double fraction_done() const {
-    return static_cast<double>(next_group_) / static_cast<double>(std::max<std::size_t>(1, shard_.groups().size()));
+    return static_cast<double>(next_group_) /
+           static_cast<double>(std::max<std::size_t>(1, shard_.groups().size()));
   }
 
   // A rank and a block of points for it, or nothing once all have been handed out.
@@ -60,11 +77,20 @@ class Errands {
       }
       if (last) return std::nullopt;
       const std::size_t end = std::min(shard_.groups().size(), next_group_ + 16);
-      while (next_group_ < end) route(shard_.groups()[next_group_++]);
+      for (; next_group_ < end; ++next_group_)
+        meeting_ ? send_to_meet(next_group_) : route(shard_.groups()[next_group_]);
     }
   }
 
  private:
+  void send_to_meet(std::size_t group) {
+    const std::span<const Row> points = shard_.groups()[group];
+    for (std::size_t rank = 0; rank < (group < half_of_groups(shard_) ? waiting_.size() : own_rank_);
+         ++rank) {
+      if (rank != own_rank_) waiting_[rank].insert(waiting_[rank].end(), points.begin(), points.end());
+    }
+  }
+
   void route(std::span<const Row> group) {
     const Chart& chart = shard_.setting().chart;
     for (const Row point : group) {
@@ -76,12 +102,13 @@ class Errands {
     for (std::size_t lane = 0; lane < group.size(); ++lane) {
       if (!wanted_.empty() && wanted_[group[lane]] == 0) continue;
       lanes |= lane_bit(lane);
-      limits_[lane] = chart.limit_for(shard_.points()[group[lane]], answers_.bound(group[lane]).distance, errors_[lane]);
+      limits_[lane] =
+          chart.limit_for(shard_.points()[group[lane]], answers_.bound(group[lane]).distance, errors_[lane]);
     }
     for (std::size_t rank = 0; rank < summaries_.size(); ++rank) {
-      const auto& [size, box] = summaries_[rank];
-      if (rank == own_rank_ || size == 0) continue;
-      LaneMask reaching = lanes_reaching_box(chart.axes(), lead_.data(), box.data(), limits_.data(), lanes);
+      if (rank == own_rank_ || summaries_[rank].points == 0) continue;
+      LaneMask reaching =
+          lanes_reaching_box(chart.axes(), lead_.data(), summaries_[rank].box.data(), limits_.data(), lanes);
       while (reaching != 0) waiting_[rank].push_back(group[pop_lane(reaching)]);
     }
   }
@@ -94,6 +121,7 @@ class Errands {
   std::size_t own_rank_;
   const Answers& answers_;
   std::span<const std::uint8_t> wanted_;
+  bool meeting_;
   std::vector<std::vector<Row>> waiting_;
   std::size_t block_;
   std::size_t next_group_ = 0;
@@ -102,12 +130,16 @@ class Errands {
 }  // namespace
 
 Router::Router(Transport& transport, Shard& shard) : transport_(transport), shard_(shard) {
-  if (transport.size() > 1) summaries_ = gather_all(transport, std::pair(shard.points().size(), shard.bounding_box()));
+  if (transport.size() > 1)
+    summaries_ =
+        gather_all(transport, ShardSummary{shard.points().size(), shard.can_meet(), shard.bounding_box()});
 }
 
-void Router::complete(Answers& answers, std::span<const std::uint8_t> wanted, const std::function<void(double)>& report) {
+void Router::complete(Answers& answers, std::span<const std::uint8_t> wanted, bool single_pass,
+                      const std::function<void(double)>& report) {
   if (transport_.size() == 1) return;
-  Errands errands(shard_, summaries_, transport_.rank(), answers, wanted);
+  const bool meeting = single_pass && std::ranges::all_of(summaries_, &ShardSummary::can_meet);
+  Errands errands(shard_, summaries_, transport_.rank(), answers, wanted, meeting);
   std::map<std::uint64_t, std::vector<Row>> under_way;
   std::uint64_t sent = 0;
   for (bool more = true; more || !under_way.empty() || !transport_.all_finished();) {
@@ -115,8 +147,14 @@ void Router::complete(Answers& answers, std::span<const std::uint8_t> wanted, co
       auto errand = errands.next();
       more = errand.has_value();
       if (!more) break;
-      Letter letter{.number = sent++, .queries = shard_.points().gather(errand->second), .bounds = {}, .found = {}};
-      for (const Row point : errand->second) letter.bounds.push_back(answers.bound(point));
+      Letter letter{.number = sent++,
+                    .queries = {shard_.points().gather(errand->second), {}},
+                    .bounds = {},
+                    .found = {}};
+      for (const Row point : errand->second) {
+        letter.bounds.push_back(answers.bound(point));
+        if (meeting) letter.queries.ids.push_back(shard_.ids()[point]);
+      }
       transport_.post(errand->first, to_wire(letter));
       under_way.emplace(letter.number, std::move(errand->second));
       report(errands.fraction_done());
@@ -130,9 +168,16 @@ void Router::complete(Answers& answers, std::span<const std::uint8_t> wanted, co
     const auto letter = from_wire<Letter>(message->bytes);
     if (letter.is_reply) {
       const std::vector<Row> points = std::move(under_way.extract(letter.number).mapped());
-      for (std::size_t i = 0; i < points.size(); ++i) answers.add(points[i], letter.found[i]);
+      for (const Row point : points) answers.prefetch_entry(point);
+      for (std::size_t i = 0; i < points.size(); ++i) {
+        if (i + 4 < points.size() && !letter.found[i + 4].empty()) answers.prefetch_list(points[i + 4]);
+        answers.merge(points[i], letter.found[i]);
+      }
     } else {
-      transport_.post(message->source, to_wire(Letter{letter.number, true, {}, {}, shard_.search(letter.queries, letter.bounds)}));
+      const std::size_t first_group = message->source > transport_.rank() ? half_of_groups(shard_) : 0;
+      NeighborLists found = meeting ? shard_.meet(letter.queries, letter.bounds, first_group, answers)
+                                    : shard_.search(letter.queries.points, letter.bounds);
+      transport_.post(message->source, to_wire(Letter{letter.number, true, {}, {}, std::move(found)}));
     }
   }
 }

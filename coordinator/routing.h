@@ -8,20 +8,31 @@
 
 namespace rankcover {
 
+struct ShardSummary {
+  std::size_t points = 0;
+  bool can_meet = false;
+  std::vector<float> box;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(points, can_meet, box);
+  }
+};
+
 class Router {
  public:
   // Collective: ranks trade their shards' summaries.
   Router(Transport& transport, Shard& shard);
 
-  // Collective. Sends the points that `wanted` marks, or all if it is empty, to the shards in reach, merges the
-  // replies, and serves the other ranks' queries meanwhile.
-  void complete(Answers& answers, std::span<const std::uint8_t> wanted, const std::function<void(double)>& report);
+  // Collective. Sends the points that `wanted` marks, or all if it is empty, to the shards in reach, merges
+  // the replies, and serves the other ranks' queries meanwhile.
+  void complete(Answers& answers, std::span<const std::uint8_t> wanted, bool single_pass,
+                const std::function<void(double)>& report);
 
  private:
   Transport& transport_;
   Shard& shard_;
-  // Each shard's number of rows and its bounding box.
-  std::vector<std::pair<std::size_t, std::vector<float>>> summaries_;
+  std::vector<ShardSummary> summaries_;
 };
 
 }  // namespace rankcover

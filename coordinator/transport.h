@@ -35,7 +35,8 @@ class Transport {
 
   virtual void post(std::size_t destination, Bytes bytes) = 0;
   virtual std::optional<Message> poll() = 0;
-  // Says that this rank awaits no more replies, and returns whether all have said so. Once true, it starts afresh.
+  // Says that this rank awaits no more replies, and returns whether all have said so. Once true, it starts
+  // afresh.
   virtual bool all_finished() = 0;
 };
 

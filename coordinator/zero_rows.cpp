@@ -6,7 +6,8 @@
 
 namespace rankcover {
 
-ZeroRows::ZeroRows(Transport& transport, OwnedRows& rows, const Metric& metric, Goal goal, std::uint64_t total_rows) {
+ZeroRows::ZeroRows(Transport& transport, OwnedRows& rows, const Metric& metric, Goal goal,
+                   std::uint64_t total_rows) {
   if (!metric.zero_row_distance()) return;
   distance_ = *metric.zero_row_distance();
   std::vector<Row> others;
@@ -24,7 +25,8 @@ ZeroRows::ZeroRows(Transport& transport, OwnedRows& rows, const Metric& metric, 
   }
   std::ranges::sort(as_neighbors_);
   as_neighbors_.resize(std::min(as_neighbors_.size(), goal.count));
-  for (Id id = 0; id < std::min<std::uint64_t>(total_rows, goal.count); ++id) answer_.push_back({distance_, id});
+  for (Id id = 0; id < std::min<std::uint64_t>(total_rows, goal.count); ++id)
+    answer_.push_back({distance_, id});
 }
 
 }  // namespace rankcover

@@ -12,6 +12,7 @@ std::vector<std::filesystem::path> registered_files;
 
 void remove_and_die(int signal) {
   remove_registered_files();
+  std::signal(signal, SIG_DFL);
   raise(signal);
 }
 
@@ -21,7 +22,7 @@ void remove_on_signal(const std::vector<std::filesystem::path>& files) {
   registered_files = files;
   struct sigaction action {};
   action.sa_handler = remove_and_die;
-  action.sa_flags = static_cast<int>(SA_RESETHAND);
+
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     // Under nohup, a hang-up stays ignored.
     struct sigaction before {};

@@ -38,37 +38,54 @@ CLI::Validator whole_number(std::uint64_t least, std::uint64_t most) {
 constexpr std::uint64_t kMostRows = std::uint64_t{1} << 48;
 
 void add_common_options(CLI::App& app, CommandLine& line) {
-  app.add_option("--threads", line.threads, "Threads per rank (default: this rank's share of the cores)")->transform(whole_number(1, 1024));
-  app.add_option("--seed", line.seed, "Seed for generated data; exact results do not depend on it")->transform(whole_number(0, UINT64_MAX));
+  app.add_option("--threads", line.threads, "Threads per rank (default: this rank's share of the cores)")
+      ->transform(whole_number(1, 1024));
+  app.add_option("--seed", line.seed, "Seed for generated data; exact results do not depend on it")
+      ->transform(whole_number(0, UINT64_MAX));
   app.add_flag("-q,--quiet", line.quiet, "No progress and no summary");
 }
 
 CLI::App* add_graph(CLI::App& app, GraphCommand& command) {
   GraphRequest& request = command.request;
   CLI::App* graph = app.add_subcommand("graph", "Find the exact neighbours of every row");
-  graph->add_option("DATA", request.data, "A table, .npy, .fbin, .u8bin, .fvecs, IDX, sparse matrix or strings")->required();
+  graph
+      ->add_option("DATA", request.data,
+                   "A table, .npy, .fbin, .u8bin, .fvecs, IDX, sparse matrix or strings")
+      ->required();
   graph->add_option("-o,--output", request.output, "The graph, as .npz, .ibin, .csv or .tsv")->required();
-  CLI::Option* k = graph->add_option("-k", request.k, "Neighbours per row")->transform(whole_number(1, kMostRows));
+  CLI::Option* k =
+      graph->add_option("-k", request.k, "Neighbours per row")->transform(whole_number(1, kMostRows));
   // CLI11 would parse through long double, and rounding twice can move the boundary.
   const auto set_radius = [&](const std::string& text) {
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), request.radius);
-    if (error != std::errc() || end != text.data() + text.size()) throw InputError("--radius: '{}' is not a number", text);
+    if (error != std::errc() || end != text.data() + text.size())
+      throw InputError("--radius: '{}' is not a number", text);
   };
-  CLI::Option* radius = graph->add_option_function<std::string>("--radius", set_radius, "All neighbours within this distance, boundary included");
+  CLI::Option* radius = graph->add_option_function<std::string>(
+      "--radius", set_radius, "All neighbours within this distance, boundary included");
   radius->type_name("FLOAT")->excludes(k);
-  graph->add_option("--columns", request.columns, "Coordinates, by 1-based ranges or header names: 1-54 or x,y,z");
+  graph->add_option("--columns", request.columns,
+                    "Coordinates, by 1-based ranges or header names: 1-54 or x,y,z");
   graph->add_flag("--include-self", request.include_self, "The row itself comes first and counts toward k");
-  graph->add_option_function<std::string>("--metric", [&](const std::string& text) { request.metric.spec = Spec(text); },
-                                          fmt::format("One of {} (default: euclidean; write minkowski:p=3)", metric_names()));
-  graph->add_option("--weights", request.metric.weights, "A weight for each column: W,W,...")->delimiter(',')->allow_extra_args(false);
-  graph->add_option("--box", request.metric.box, "Periodic lengths, one for all axes or for each; 0 leaves one open")
-      ->delimiter(',')->allow_extra_args(false);
-  graph->add_flag("--packed", request.metric.packed, "For hamming and jaccard: each value is a byte of eight bits");
+  graph->add_option_function<std::string>(
+      "--metric", [&](const std::string& text) { request.metric.spec = Spec(text); },
+      fmt::format("One of {} (default: euclidean; write minkowski:p=3)", metric_names()));
+  graph->add_option("--weights", request.metric.weights, "A weight for each column: W,W,...")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  graph
+      ->add_option("--box", request.metric.box,
+                   "Periodic lengths, one for all axes or for each; 0 leaves one open")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  graph->add_flag("--packed", request.metric.packed,
+                  "For hamming and jaccard: each value is a byte of eight bits");
   graph->add_flag("--tfidf", request.tfidf, "Weight sparse counts by TF-IDF");
   std::string indexes(kAutoIndex);
   for (const IndexEntry& entry : index_registry()) indexes += fmt::format(", {}", entry.name);
-  graph->add_option_function<std::string>("--index", [&](const std::string& text) { request.index = Spec(text); },
-                                          fmt::format("One of {} (default: auto); all give the same graph", indexes));
+  graph->add_option_function<std::string>(
+      "--index", [&](const std::string& text) { request.index = Spec(text); },
+      fmt::format("One of {} (default: auto); all give the same graph", indexes));
   graph->add_option("--stats", command.stats, "Write times and per-rank figures to this JSON file");
   graph->add_flag("--json", command.json, "Print the same JSON on standard output");
   graph->callback([k, radius] {
@@ -79,10 +96,14 @@ CLI::App* add_graph(CLI::App& app, GraphCommand& command) {
 
 CLI::App* add_sample(CLI::App& app, SampleCommand& command) {
   CLI::App* sample = app.add_subcommand("sample", "Generate data to try");
-  sample->add_option("KIND", command.kind, "Five-card hands, or Gaussian clusters")->required()->check(CLI::IsMember({"poker", "blobs"}));
+  sample->add_option("KIND", command.kind, "Five-card hands, or Gaussian clusters")
+      ->required()
+      ->check(CLI::IsMember({"poker", "blobs"}));
   sample->add_option("-n", command.rows, "Rows")->required()->transform(whole_number(1, kMostRows));
-  sample->add_option("--dim", command.dimensions, "Columns, for blobs (default: 3)")->transform(whole_number(1, 1 << 16));
-  sample->add_option("-o,--output", command.output, "The data, as .csv, .tsv, .npy, .fbin, .u8bin or .fvecs")->required();
+  sample->add_option("--dim", command.dimensions, "Columns, for blobs (default: 3)")
+      ->transform(whole_number(1, 1 << 16));
+  sample->add_option("-o,--output", command.output, "The data, as .csv, .tsv, .npy, .fbin, .u8bin or .fvecs")
+      ->required();
   return sample;
 }
 

@@ -52,10 +52,12 @@ void check_stats_file(const GraphCommand& command) {
   namespace fs = std::filesystem;
   const fs::path stats = fs::weakly_canonical(fs::absolute(command.stats));
   for (const fs::path& other : {command.request.data, command.request.output}) {
-    if (stats == fs::weakly_canonical(fs::absolute(other))) throw InputError("--stats would replace {}", other.string());
+    if (stats == fs::weakly_canonical(fs::absolute(other)))
+      throw InputError("--stats would replace {}", other.string());
   }
   const fs::path place = fs::exists(command.stats) ? command.stats : stats.parent_path();
-  if (fs::is_directory(stats) || access(place.c_str(), W_OK) != 0) throw InputError("--stats: cannot write {}", command.stats.string());
+  if (fs::is_directory(stats) || access(place.c_str(), W_OK) != 0)
+    throw InputError("--stats: cannot write {}", command.stats.string());
 }
 
 void write_stats(const std::filesystem::path& path, const Json& stats) {
@@ -65,17 +67,23 @@ void write_stats(const std::filesystem::path& path, const Json& stats) {
   if (!file) throw std::system_error(errno, std::generic_category(), path.string());
 }
 
-std::string counted(std::uint64_t count, std::string_view noun) { return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s"); }
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
 
 void print_summary(const GraphRequest& request, const GraphSummary& summary, const Json& stats) {
   const Json& ranks = stats["ranks"];
-  fmt::print(stderr, "Read {} from {} ({}).\n", counted(summary.rows, "row"), request.data.string(), summary.input);
-  if (summary.zero_rows != 0) fmt::print(stderr, "Found {}, at a right angle to everything.\n", counted(summary.zero_rows, "zero vector"));
-  fmt::print(stderr, "Searched exactly by {} distance with index {}{} on {}, using {} of {}.\n", request.metric.spec.name(),
-             stats["index"].get<std::string>(), request.index.name() == "auto" ? " (auto)" : "", distinct_values(ranks, "kernels"),
+  fmt::print(stderr, "Read {} from {} ({}).\n", counted(summary.rows, "row"), request.data.string(),
+             summary.input);
+  if (summary.zero_rows != 0)
+    fmt::print(stderr, "Found {}, at a right angle to everything.\n",
+               counted(summary.zero_rows, "zero vector"));
+  fmt::print(stderr, "Searched exactly by {} distance with index {}{} on {}, using {} of {}.\n",
+             request.metric.spec.name(), stats["index"].get<std::string>(),
+             request.index.name() == "auto" ? " (auto)" : "", distinct_values(ranks, "kernels"),
              counted(ranks.size(), "rank"), counted(thread_count(), "thread"));
-  fmt::print(stderr, "Wrote {} to {}; {:.2f} s in all.\n", counted(summary.edges, "edge"), request.output.string(),
-             stats["seconds"]["total"].get<double>());
+  fmt::print(stderr, "Wrote {} to {}; {:.2f} s in all.\n", counted(summary.edges, "edge"),
+             request.output.string(), stats["seconds"]["total"].get<double>());
 }
 
 }  // namespace
@@ -94,7 +102,8 @@ void run(const Context& context, const GraphCommand& command) {
   const Json seconds = progress.finish();
 
   Json ranks = Json::array();
-  for (const std::string& figures : transport.all_gather(rank_figures(transport, summary).dump())) ranks.push_back(Json::parse(figures));
+  for (const std::string& figures : transport.all_gather(rank_figures(transport, summary).dump()))
+    ranks.push_back(Json::parse(figures));
   const Json stats{{"index", distinct_values(ranks, "index")},
                    {"metric", request.metric.spec.name()},
                    {"simd", simd_in_use()},

@@ -45,9 +45,12 @@ HostShare share_host(Transport& transport) {
     if (may_use(own)) cores += 1 / static_cast<double>(std::ranges::count_if(seats, may_use));
   }
   // OpenMP's own default honours OMP_NUM_THREADS.
-  cores = std::min({cores, std::ceil(cgroup_limit("cpu.max", true)) / ranks, static_cast<double>(thread_count())});
-  const double memory = std::min(static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)), cgroup_limit("memory.max", false));
-  return {.threads = std::max<std::size_t>(1, static_cast<std::size_t>(cores + 1e-6)), .memory_bytes = static_cast<std::uint64_t>(memory / ranks)};
+  cores = std::min(
+      {cores, std::ceil(cgroup_limit("cpu.max", true)) / ranks, static_cast<double>(thread_count())});
+  const double memory = std::min(static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)),
+                                 cgroup_limit("memory.max", false));
+  return {.threads = std::max<std::size_t>(1, static_cast<std::size_t>(cores + 1e-6)),
+          .memory_bytes = static_cast<std::uint64_t>(memory / ranks)};
 }
 
 }  // namespace rankcover

@@ -35,7 +35,8 @@ void run(const Context& context, const InfoCommand& command) {
   const bool speaks = context.transport.rank() == 0;
   Json facts;
   agree(context.transport, [&] {
-    if (const auto graph = speaks ? inspect_graph(command.file) : std::nullopt) facts = describe_graph(*graph);
+    if (const auto graph = speaks ? inspect_graph(command.file) : std::nullopt)
+      facts = describe_graph(*graph);
   });
   if (broadcast(context.transport, facts.is_null())) facts = describe_data(context.transport, command);
   if (!speaks) return;

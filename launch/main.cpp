@@ -1,9 +1,11 @@
-// Starts MPI if a launcher is present, runs one command, and turns any failure into one line and an exit code.
+// Starts MPI if a launcher is present, runs one command, and turns any failure into one line and an exit
+// code.
 #include <fmt/core.h>
 #include <omp.h>
 
 #include <csignal>
 #include <cstdlib>
+#include <thread>
 
 #include "coordinator/collectives.h"
 #include "coordinator/mpi/mpi_transport.h"
@@ -21,7 +23,8 @@ constexpr int kBadInput = 2;
 bool under_launcher() {
   const auto set = [](const char* name) { return std::getenv(name) != nullptr; };
   // Tasks that srun starts without PMIx then fail in MPI_Init, rather than each running the whole job.
-  const bool several_tasks = set("SLURM_STEP_NUM_TASKS") && std::string_view(std::getenv("SLURM_STEP_NUM_TASKS")) != "1";
+  const bool several_tasks =
+      set("SLURM_STEP_NUM_TASKS") && std::string_view(std::getenv("SLURM_STEP_NUM_TASKS")) != "1";
   return set("OMPI_COMM_WORLD_SIZE") || set("PMIX_RANK") || set("PMI_RANK") || several_tasks;
 }
 
@@ -56,8 +59,8 @@ int exit_code_of(Transport& transport, int argc, const char* const* argv) {
       std::fprintf(stderr, "rankcover: %s\n", error.what());
       remove_registered_files();
     }
-    // No rank may abort the job before the line is out.
-    transport.all_gather("");
+    // Rank 0 ends the job once its line is out. If several ranks abort at once, mpirun may print warnings.
+    if (transport.rank() != 0) std::this_thread::sleep_for(std::chrono::seconds(10));
     return error.bad_input() ? kBadInput : kFailed;
   } catch (const std::exception& failure) {
     std::fprintf(stderr, "rankcover: rank %zu: %s\n", transport.rank(), describe_failure(failure).c_str());

@@ -17,7 +17,8 @@ bool is_wide_terminal(std::FILE* stream) {
   return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col >= 70;
 }
 
-// mpirun never gives stderr a terminal. It always gives stdout one, which has a width only if its own is real.
+// mpirun never gives stderr a terminal. It always gives stdout one, which has a width only if its own is
+// real.
 std::FILE* find_terminal() {
   if (is_wide_terminal(stderr)) return stderr;
   return std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr && is_wide_terminal(stdout) ? stdout : nullptr;
@@ -47,7 +48,8 @@ void Progress::progress(std::string_view step, double fraction) {
   const Clock::time_point now = Clock::now();
   const auto [began, first_fraction] = steps_.try_emplace(std::string(step), now, fraction).first->second;
   const double bar_pause = bar_drawn_ ? 0.1 : 0.4;
-  if (fraction <= first_fraction || in_seconds(now - last_shown_) < (terminal_ != nullptr ? bar_pause : 5)) return;
+  if (fraction <= first_fraction || in_seconds(now - last_shown_) < (terminal_ != nullptr ? bar_pause : 5))
+    return;
   last_shown_ = now;
   const double left = std::ceil(in_seconds(now - began) * (1 - fraction) / (fraction - first_fraction));
   const std::string state = fmt::format("{:3.0f}%, {:.0f} s left", 100 * fraction, left);
@@ -55,7 +57,8 @@ void Progress::progress(std::string_view step, double fraction) {
     fmt::print(stderr, "{:%F %T} {} {}\n", fmt::localtime(std::time(nullptr)), step, state);
     return;
   }
-  fmt::print(terminal_, "\r\033[K{:<20} [{:<24}] {}", step, std::string(static_cast<std::size_t>(24 * fraction), '#'), state);
+  fmt::print(terminal_, "\r\033[K{:<20} [{:<24}] {}", step,
+             std::string(static_cast<std::size_t>(24 * fraction), '#'), state);
   std::fflush(terminal_);
   bar_drawn_ = true;
 }

@@ -10,7 +10,7 @@ namespace rankcover {
 Answers::Answers(std::size_t queries, Goal goal, std::size_t expected)
     : goal_(goal),
       block_size_(std::clamp<std::size_t>(expected / thread_count(), 1 << 10, 1 << 21)),
-      lists_(queries, List{nullptr, 0}),
+      lists_(queries, List{nullptr, 0, 0}),
       arenas_(thread_count()) {}
 
 Neighbor Answers::bound(std::size_t query) const {
@@ -23,16 +23,28 @@ Neighbor* Answers::allocate(Arena& arena, std::size_t count) const {
   return std::exchange(arena.free, arena.free.subspan(count)).data();
 }
 
-void Answers::add(std::size_t query, std::span<const Neighbor> more) {
+void Answers::set(std::size_t query, std::span<const Neighbor> neighbors) {
+  move_to_new_place(query, neighbors, neighbors.size());
+}
+
+void Answers::move_to_new_place(std::size_t query, std::span<const Neighbor> neighbors,
+                                std::size_t capacity) {
+  if (capacity > UINT32_MAX) throw std::bad_alloc();
+  Neighbor* place = allocate(arenas_[thread_number()], capacity);
+  std::ranges::copy(neighbors, place);
+  lists_[query] = {place, static_cast<std::uint32_t>(neighbors.size()), static_cast<std::uint32_t>(capacity)};
+}
+
+void Answers::merge(std::size_t query, std::span<const Neighbor> more) {
   if (more.empty()) return;
-  Arena& arena = arenas_[thread_number()];
+  Buffer<Neighbor>& merged = arenas_[thread_number()].merged;
+  merge_nearest((*this)[query], more, goal_.count, merged);
   List& list = lists_[query];
-  if (list.size != 0) {
-    merge_nearest((*this)[query], more, goal_.count, arena.merged);
-    more = arena.merged;
-  }
-  if (more.size() > list.size) list = {allocate(arena, more.size()), more.size()};
-  std::ranges::copy(more, list.neighbors);
+  // Room to spare keeps the abandoned places in proportion to the list.
+  if (merged.size() > list.capacity)
+    return move_to_new_place(query, merged, std::min(goal_.count, merged.size() * 3 / 2));
+  std::ranges::copy(merged, list.neighbors);
+  list.size = static_cast<std::uint32_t>(merged.size());
 }
 
 void merge_nearest(std::span<const Neighbor> first, std::span<const Neighbor> second, std::size_t count,

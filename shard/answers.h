@@ -19,8 +19,9 @@ class Answers {
   // What a neighbour from elsewhere must not exceed to join the query's list.
   [[nodiscard]] Neighbor bound(std::size_t query) const;
 
-  // Merges sorted neighbours into a list. Threads may add to different lists at once.
-  void add(std::size_t query, std::span<const Neighbor> more);
+  // Threads may change different lists at once. Neighbours come sorted.
+  void set(std::size_t query, std::span<const Neighbor> neighbors);
+  void merge(std::size_t query, std::span<const Neighbor> more);
 
   void prefetch_entry(std::size_t query) const { __builtin_prefetch(&lists_[query]); }
   void prefetch_list(std::size_t query) const {
@@ -32,7 +33,8 @@ class Answers {
  private:
   struct List {
     Neighbor* neighbors;
-    std::size_t size;
+    std::uint32_t size;
+    std::uint32_t capacity;
   };
   // One thread's storage. Lists that outgrow their place move on and leave it unused.
   struct alignas(64) Arena {
@@ -42,6 +44,7 @@ class Answers {
   };
 
   Neighbor* allocate(Arena& arena, std::size_t count) const;
+  void move_to_new_place(std::size_t query, std::span<const Neighbor> neighbors, std::size_t capacity);
 
   Goal goal_;
   std::size_t block_size_;

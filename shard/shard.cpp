@@ -5,12 +5,14 @@
 #include "src/core/parallel.h"
 #include "src/core/sampling.h"
 #include "src/distance/kernels/columns.h"
-#include "src/index/search.h"
+#include "src/index/meeting.h"
 
 namespace rankcover {
 
 std::pair<Row, Row> OwnedRows::rows_between(Id begin, Id end) const {
-  const auto first_from = [&](Id id) { return static_cast<Row>(std::ranges::lower_bound(ids, id) - ids.begin()); };
+  const auto first_from = [&](Id id) {
+    return static_cast<Row>(std::ranges::lower_bound(ids, id) - ids.begin());
+  };
   return {first_from(begin), first_from(end)};
 }
 
@@ -69,20 +71,22 @@ std::vector<float> Shard::bounding_box() const {
   return box;
 }
 
-std::span<Neighbor> Shard::identify(std::span<Neighbor> points) const {
-  std::span<Neighbor> rows = points;
+void Shard::identify(NeighborLists& lists) const {
   if (twins_.collapsed()) {
-    thread_local std::vector<Neighbor> expanded;
-    twins_.expand(points, setting_.goal.count, expanded);
-    rows = expanded;
+    NeighborLists expanded;
+    std::vector<Neighbor> rows;
+    for (std::size_t list = 0; list < lists.size(); ++list) {
+      twins_.expand(lists[list], setting_.goal.count, rows);
+      expanded.push_back(rows);
+    }
+    lists = std::move(expanded);
   }
   const std::span<const Id> ids = rows_.ids;
-  if (ids.back() - ids.front() + 1 == ids.size()) {
-    for (Neighbor& neighbor : rows) neighbor.id += ids.front();
-  } else {
-    for (Neighbor& neighbor : rows) neighbor.id = ids[neighbor.id];
+  if (ids.back() - ids.front() + 1 != ids.size()) {
+    for (Neighbor& neighbor : lists.neighbors) neighbor.id = ids[neighbor.id];
+  } else if (const Id first = ids.front(); first != 0) {
+    for (Neighbor& neighbor : lists.neighbors) neighbor.id += first;
   }
-  return rows;
 }
 
 std::vector<std::uint8_t> Shard::points_between(Id begin, Id end) const {
@@ -97,23 +101,64 @@ Answers Shard::search_own(std::span<const std::uint8_t> wanted, const std::funct
   const Goal goal = setting_.goal;
   Answers answers(points().size(), goal, points().size() * (goal.by_radius() ? 16 : goal.count));
   if (!chosen_.index) return answers;
-  const SearchTask task{*chosen_.space, *chosen_.index, goal,
-                        [&](Row point, std::span<Neighbor> found) { answers.add(point, identify(found)); }, report};
+  const auto deliver = [&](std::span<const Row> queries, NeighborLists& found) {
+    for (const Row query : queries) answers.prefetch_entry(query);
+    identify(found);
+    for (std::size_t i = 0; i < queries.size(); ++i) answers.set(queries[i], found[i]);
+  };
+  const SearchTask task{*chosen_.space, *chosen_.index, goal, deliver, report, chosen_.route.get()};
   work_ += chosen_.pairs_once && wanted.empty() ? search_pairs_once(task) : search_stored(task, wanted);
   return answers;
 }
 
-NeighborLists Shard::search(const Points& queries, std::span<const Neighbor> bounds) {
-  Answers answers(queries.size(), setting_.goal, queries.size());
+template <class Search>
+NeighborLists Shard::answer(std::span<const Neighbor> bounds, const Search& search) {
+  Answers answers(bounds.size(), setting_.goal, bounds.size());
   std::vector<double> distances(bounds.size());
   std::ranges::transform(bounds, distances.begin(), &Neighbor::distance);
-  const auto deliver = [&](Row query, std::span<Neighbor> found) {
-    const std::span<Neighbor> rows = identify(found);
-    answers.add(query, {rows.begin(), std::ranges::upper_bound(rows, bounds[query])});
+  const auto deliver = [&](std::span<const Row> rows, NeighborLists& found) {
+    identify(found);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      answers.set(rows[i], {found[i].begin(), std::ranges::upper_bound(found[i], bounds[rows[i]])});
+    }
   };
-  if (chosen_.index) work_ += search_outside({*chosen_.space, *chosen_.index, setting_.goal, deliver}, queries, distances);
+  if (chosen_.index) {
+    work_ += search({.space = *chosen_.space,
+                     .index = *chosen_.index,
+                     .goal = setting_.goal,
+                     .deliver = deliver,
+                     .route = chosen_.route.get()},
+                    distances);
+  }
   NeighborLists lists;
-  for (std::size_t query = 0; query < queries.size(); ++query) lists.push_back(answers[query]);
+  for (std::size_t query = 0; query < bounds.size(); ++query) lists.push_back(answers[query]);
+  return lists;
+}
+
+NeighborLists Shard::search(const Points& queries, std::span<const Neighbor> bounds) {
+  return answer(bounds, [&](const SearchTask& task, std::span<const double> distances) {
+    return search_outside(task, queries, distances);
+  });
+}
+
+NeighborLists Shard::meet(const OwnedRows& queries, std::span<const Neighbor> bounds, std::size_t first_group,
+                          Answers& own) {
+  std::vector<Encounter> encounters;
+  NeighborLists lists = answer(bounds, [&](const SearchTask& task, std::span<const double> distances) {
+    return search_both_ways(
+        task, queries.points, distances, first_group, [&](Row point) { return own.bound(point).distance; },
+        encounters);
+  });
+  std::ranges::sort(encounters, {}, &Encounter::stored);
+  std::vector<Neighbor> more;
+  for (auto next = encounters.begin(); next != encounters.end();) {
+    const Row point = next->stored;
+    more.clear();
+    for (; next != encounters.end() && next->stored == point; ++next)
+      more.push_back({next->distance, queries.ids[next->query]});
+    std::ranges::sort(more);
+    own.merge(point, more);
+  }
   return lists;
 }
 

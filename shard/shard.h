@@ -46,7 +46,9 @@ class Shard {
   [[nodiscard]] const Setting& setting() const { return setting_; }
   [[nodiscard]] const Points& points() const { return rows_.points; }
   [[nodiscard]] std::span<const Id> ids() const { return rows_.ids; }
-  [[nodiscard]] std::pair<Row, Row> rows_between(Id begin, Id end) const { return rows_.rows_between(begin, end); }
+  [[nodiscard]] std::pair<Row, Row> rows_between(Id begin, Id end) const {
+    return rows_.rows_between(begin, end);
+  }
   [[nodiscard]] Row point_of(Row row) const { return twins_.point_of(row); }
   // The points, in groups that lie close together.
   [[nodiscard]] const TileLayout& groups() const;
@@ -62,14 +64,25 @@ class Shard {
 
   // Marks the points of the rows whose ids are in [begin, end). Empty if that is all of them.
   [[nodiscard]] std::vector<std::uint8_t> points_between(Id begin, Id end) const;
-  // Finds, among this shard's rows, the neighbours of the points that `wanted` marks, or of all if it is empty.
-  [[nodiscard]] Answers search_own(std::span<const std::uint8_t> wanted, const std::function<void(double)>& report);
+  // Finds, among this shard's rows, the neighbours of the points that `wanted` marks, or of all if it is
+  // empty.
+  [[nodiscard]] Answers search_own(std::span<const std::uint8_t> wanted,
+                                   const std::function<void(double)>& report);
   // The same for queries from elsewhere, leaving out whatever is past a query's bound.
   [[nodiscard]] NeighborLists search(const Points& queries, std::span<const Neighbor> bounds);
 
+  // Whether nothing can be pruned here, so that meet() is the quicker way to serve another shard's rows.
+  [[nodiscard]] bool can_meet() const { return chosen_.pairs_once && !twins_.collapsed(); }
+  // Like search(), from the groups that start at `first_group`, and those groups' own answers gain the
+  // queries.
+  [[nodiscard]] NeighborLists meet(const OwnedRows& queries, std::span<const Neighbor> bounds,
+                                   std::size_t first_group, Answers& own);
+
  private:
-  // From the index's points to ids. The result is valid until this thread's next call.
-  [[nodiscard]] std::span<Neighbor> identify(std::span<Neighbor> points) const;
+  template <class Search>
+  NeighborLists answer(std::span<const Neighbor> bounds, const Search& search);
+  // From the index's points to ids.
+  void identify(NeighborLists& lists) const;
 
   Setting setting_;
   OwnedRows rows_;

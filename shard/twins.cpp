@@ -14,8 +14,8 @@ namespace {
 
 std::uint64_t hash_of(RowBytes row) { return XXH3_64bits(row.data(), row.size()); }
 
-// Equal pairs in a sample estimate how many twins the mean row has. Rows are drawn independently, because twins
-// often lie side by side, where an evenly spread sample would miss them.
+// Equal pairs in a sample estimate how many twins the mean row has. Rows are drawn independently, because
+// twins often lie side by side, where an evenly spread sample would miss them.
 bool has_many_twins(const Points& points) {
   const auto size = static_cast<double>(points.size());
   const auto draws = static_cast<std::size_t>(std::min(size, 6 * std::sqrt(size)));
@@ -44,7 +44,8 @@ Twins::Twins(Points& points) {
   point_of_row_.resize(points.size());
   for (Row row = 0; row < points.size(); ++row) {
     std::size_t slot = hash_of(points[row]) & (table.size() - 1);
-    while (table[slot] != kFree && !std::ranges::equal(points[table[slot]], points[row])) slot = (slot + 1) & (table.size() - 1);
+    while (table[slot] != kFree && !std::ranges::equal(points[table[slot]], points[row]))
+      slot = (slot + 1) & (table.size() - 1);
     if (table[slot] == kFree) {
       table[slot] = row;
       point_of_row_[row] = static_cast<Row>(first_rows.size());

@@ -68,7 +68,8 @@ class MpiTransport final : public Transport {
   // MPI keeps the order of one sender's messages, so bodies match the lengths that announce them.
   void post(std::size_t destination, Bytes bytes) override {
     Transfer& transfer = sending_.emplace_back(Transfer{destination, bytes.size(), std::move(bytes), {}});
-    MPI_Isend(&transfer.length, 1, MPI_UINT64_T, static_cast<int>(destination), kLengthTag, ranks_, &transfer.requests.emplace_back());
+    MPI_Isend(&transfer.length, 1, MPI_UINT64_T, static_cast<int>(destination), kLengthTag, ranks_,
+              &transfer.requests.emplace_back());
     start(MPI_Isend, transfer.bytes, destination, kBodyTag, transfer.requests);
     bytes_sent_ += transfer.length;
   }
@@ -97,7 +98,8 @@ class MpiTransport final : public Transport {
     if (barrier_ == MPI_REQUEST_NULL) MPI_Ibarrier(ranks_, &barrier_);
     int done = 0;
     MPI_Test(&barrier_, &done, MPI_STATUS_IGNORE);
-    while (done != 0 && !sending_.empty()) sending_.remove_if([](Transfer& transfer) { return transfer.complete(); });
+    while (done != 0 && !sending_.empty())
+      sending_.remove_if([](Transfer& transfer) { return transfer.complete(); });
     return done != 0;
   }
 
@@ -108,8 +110,8 @@ class MpiTransport final : public Transport {
   template <class Call>
   void start(Call call, Bytes& bytes, std::size_t peer, int tag, std::vector<MPI_Request>& requests) const {
     for (std::size_t at = 0; at < bytes.size(); at += piece_bytes_) {
-      call(bytes.data() + at, static_cast<int>(std::min(piece_bytes_, bytes.size() - at)), MPI_BYTE, static_cast<int>(peer), tag,
-           ranks_, &requests.emplace_back());
+      call(bytes.data() + at, static_cast<int>(std::min(piece_bytes_, bytes.size() - at)), MPI_BYTE,
+           static_cast<int>(peer), tag, ranks_, &requests.emplace_back());
     }
   }
 

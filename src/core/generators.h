@@ -11,6 +11,7 @@ inline constexpr std::size_t kPokerColumns = 10;
 [[nodiscard]] Points deal_poker_hands(std::uint64_t seed, std::uint64_t first, std::size_t count);
 
 // Float32 rows from 100 Gaussian clusters, with centres in a cube of side 100 and deviations from 0.5 to 3.
-[[nodiscard]] Points draw_blobs(std::uint64_t seed, std::size_t columns, std::uint64_t first, std::size_t count);
+[[nodiscard]] Points draw_blobs(std::uint64_t seed, std::size_t columns, std::uint64_t first,
+                                std::size_t count);
 
 }  // namespace rankcover

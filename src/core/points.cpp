@@ -27,7 +27,11 @@ std::string_view name_of(Kind kind) {
 }
 
 Points::Points(Kind kind, std::size_t columns, std::size_t rows)
-    : kind_(kind), columns_(columns), stride_(row_stride(kind, columns)), size_(rows), bytes_(rows * stride_) {}
+    : kind_(kind),
+      columns_(columns),
+      stride_(row_stride(kind, columns)),
+      size_(rows),
+      bytes_(rows * stride_) {}
 
 void Points::resize(std::size_t rows) {
   size_ = rows;
@@ -48,7 +52,8 @@ void Points::append(const Points& other) {
     widened.widen(kind_, columns_);
   }
   const Points& source = other.kind_ == kind_ ? other : widened;
-  for (const std::uint64_t end : std::span(source.offsets_).subspan(1)) offsets_.push_back(bytes_.size() + end);
+  for (const std::uint64_t end : std::span(source.offsets_).subspan(1))
+    offsets_.push_back(bytes_.size() + end);
   extend(bytes_, source.bytes_);
   size_ += source.size_;
 }

@@ -16,7 +16,8 @@ Spec::Spec(std::string_view text) {
   std::getline(parts, name_, ':');
   for (std::string part; std::getline(parts, part, ',');) {
     const std::size_t equals = part.find('=');
-    if (equals == std::string::npos || !parameters_.emplace(part.substr(0, equals), part.substr(equals + 1)).second) {
+    if (equals == std::string::npos ||
+        !parameters_.emplace(part.substr(0, equals), part.substr(equals + 1)).second) {
       throw InputError("'{}': write parameters as NAME:key=value,key=value, each key once", text);
     }
   }

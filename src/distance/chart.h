@@ -20,8 +20,8 @@ class Chart {
   // How much of the data's variance lies in these axes, from 0 to 1.
   [[nodiscard]] virtual double share() const = 0;
   // Writes at most kLanes rows' coordinates, axis after axis, `stride` apart, and unless null their errors.
-  virtual void locate(const Points& points, std::span<const Row> rows, Role role, float* lead, std::size_t stride,
-                      float* errors) const = 0;
+  virtual void locate(const Points& points, std::span<const Row> rows, Role role, float* lead,
+                      std::size_t stride, float* errors) const = 0;
   // No box that holds a row within `distance` of the query has a larger key.
   [[nodiscard]] virtual float limit_for(RowBytes query, double distance, float error) const = 0;
 };

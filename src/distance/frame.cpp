@@ -65,7 +65,8 @@ void Frame::choose_origin_and_unit(const Points& sample, double widest_deviation
   }
   if (spread == 0) spread = widest_deviation;
   const int exponent = spread == 0 ? 0 : std::clamp(std::ilogb(spread), -400, 600);
-  verbatim_ = geometry.literal && kind_ != Kind::kDoubles && geometry.norm != Norm::kPowers && std::abs(exponent) <= 20;
+  verbatim_ = geometry.literal && kind_ != Kind::kDoubles && geometry.norm != Norm::kPowers &&
+              std::abs(exponent) <= 20;
   if (verbatim_) {
     std::ranges::fill(origin_, 0);
   } else {
@@ -77,8 +78,12 @@ void Frame::choose_axes(const std::vector<double>& deviations, std::uint64_t tot
   const auto& geometry = metric_.geometry();
   order_.resize(geometry.dimensions);
   std::iota(order_.begin(), order_.end(), 0);
-  std::ranges::stable_sort(order_, std::greater(), [&](std::uint32_t dimension) { return deviations[dimension]; });
-  all_axes_ = {.count = order_.size(), .norm = geometry.norm, .power = static_cast<float>(geometry.power), .periods = {}};
+  std::ranges::stable_sort(order_, std::greater(),
+                           [&](std::uint32_t dimension) { return deviations[dimension]; });
+  all_axes_ = {.count = order_.size(),
+               .norm = geometry.norm,
+               .power = static_cast<float>(geometry.power),
+               .periods = {}};
   if (!geometry.periods.empty()) {
     for (const std::uint32_t dimension : order_) {
       all_axes_.periods.push_back(static_cast<float>(geometry.periods[dimension] * unit_));
@@ -89,7 +94,8 @@ void Frame::choose_axes(const std::vector<double>& deviations, std::uint64_t tot
   lead_axes_.count = std::min<std::size_t>(8, order_.size());
   for (; lead_axes_.count < std::min(kMostAxes, order_.size()); ++lead_axes_.count) {
     double cells = 1;
-    for (std::size_t i = 0; i < lead_axes_.count; ++i) cells *= deviations[order_[i]] / deviations[order_[lead_axes_.count]];
+    for (std::size_t i = 0; i < lead_axes_.count; ++i)
+      cells *= deviations[order_[i]] / deviations[order_[lead_axes_.count]];
     if (!(cells <= 16 * static_cast<double>(total_rows))) break;
   }
   double total = 0;
@@ -103,7 +109,9 @@ void Frame::choose_axes(const std::vector<double>& deviations, std::uint64_t tot
 
 void Frame::bound_errors() {
   const auto count = static_cast<double>(dimensions());
-  scale_ = {.norm = all_axes_.norm, .power = all_axes_.power, .gain = static_cast<float>(1 + (count + 16) * 0x1p-23)};
+  scale_ = {.norm = all_axes_.norm,
+            .power = all_axes_.power,
+            .gain = static_cast<float>(1 + (count + 16) * 0x1p-23)};
   // Underflow in a key, the reference function's own noise, and float64 rounding in placing a row.
   double error = 0x1p-50 + metric_.noise() * unit_;
   for (const double coordinate : origin_) error += 0x1p-50 * std::abs(coordinate) * unit_;
@@ -142,17 +150,19 @@ Frame::Encoded Frame::encode(RowBytes row, Role role) const {
     for (float& value : floats) value = std::clamp(value, -FLT_MAX / 4, FLT_MAX / 4);
     return {floats, kNoLimit};
   }
-  // Rounding moves a row by 2^-24 of its length. A neighbour's length is at most the query's plus the distance,
-  // and the gain covers the distance's part.
-  if (scale_.norm == Norm::kSum || scale_.norm == Norm::kPowers) squares *= static_cast<double>(floats.size());
+  // Rounding moves a row by 2^-24 of its length. A neighbour's length is at most the query's plus the
+  // distance, and the gain covers the distance's part.
+  if (scale_.norm == Norm::kSum || scale_.norm == Norm::kPowers)
+    squares *= static_cast<double>(floats.size());
   return {floats, least_error_ + static_cast<float>(0x1.1p-23 * std::sqrt(squares))};
 }
 
-void Frame::locate(const Points& points, std::span<const Row> rows, Role role, float* lead, std::size_t stride,
-                   float* errors) const {
+void Frame::locate(const Points& points, std::span<const Row> rows, Role role, float* lead,
+                   std::size_t stride, float* errors) const {
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const Encoded encoded = encode(points[rows[i]], role);
-    for (std::size_t axis = 0; axis < lead_axes_.count; ++axis) lead[axis * stride + i] = encoded.values[order_[axis]];
+    for (std::size_t axis = 0; axis < lead_axes_.count; ++axis)
+      lead[axis * stride + i] = encoded.values[order_[axis]];
     if (errors != nullptr) errors[i] = encoded.error;
   }
 }

@@ -24,7 +24,9 @@ class Frame final : public Chart {
   // Whether the coordinates are the rows' own values, with nothing rounded.
   [[nodiscard]] bool verbatim() const { return verbatim_; }
   // Whether sketches apply: the norm is Euclidean and no axis is periodic.
-  [[nodiscard]] bool euclidean() const { return all_axes_.norm == Norm::kSquares && all_axes_.periods.empty(); }
+  [[nodiscard]] bool euclidean() const {
+    return all_axes_.norm == Norm::kSquares && all_axes_.periods.empty();
+  }
   [[nodiscard]] double unit() const { return unit_; }
   [[nodiscard]] const KeyScale& scale() const { return scale_; }
   // Dimensions from widest to narrowest, and all the axes in that order.

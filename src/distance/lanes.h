@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cwchar>
 #include <limits>
 #include <span>
 #include <utility>
@@ -45,8 +46,12 @@ constexpr std::size_t pop_lane(LaneMask& lanes) {
 
 // Where a row lies in a tile. Scans keep the tile's order, so the search resumes `from` the last place found.
 [[nodiscard]] inline std::size_t place_in(std::span<const Row> tile, Row row, std::size_t from) {
-  while (tile[from] != row) ++from;
-  return from;
+  // The C library's search for a 32-bit value is vectorised.
+  static_assert(sizeof(wchar_t) == sizeof(Row));
+  const auto* rows = reinterpret_cast<const wchar_t*>(tile.data());
+  if (from + 1 < tile.size() && tile[from + 1] == row) return from + 1;
+  return static_cast<std::size_t>(std::wmemchr(rows + from, static_cast<wchar_t>(row), tile.size() - from) -
+                                  rows);
 }
 
 // The largest keys that a scan keeps. With `rows`, a pair is also kept if the tile's row wants it.

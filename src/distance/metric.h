@@ -20,14 +20,17 @@ class Metric {
  public:
   virtual ~Metric() = default;
 
-  // Checks a rank's rows and brings them into the form that the other functions expect. `ids` is for messages.
+  // Checks a rank's rows and brings them into the form that the other functions expect. `ids` is for
+  // messages.
   virtual void prepare(Points& /*points*/, std::span<const Id> /*ids*/) const {}
-  // For a metric that needs the longest row of the whole data set: ranks measure theirs, and all set the largest.
+  // For a metric that needs the longest row of the whole data set: ranks measure theirs, and all set the
+  // largest.
   [[nodiscard]] virtual double measure_longest(const Points& /*points*/) const { return 0; }
   virtual void set_longest(double /*length*/) {}
 
   // The reference function. Rows are ranked on this very number; it is never NaN or negative zero.
-  virtual void distances(RowBytes query, const Points& points, std::span<const Row> rows, double* out) const = 0;
+  virtual void distances(RowBytes query, const Points& points, std::span<const Row> rows,
+                         double* out) const = 0;
 
   // Searches work with lengths: a rising function of the distance, never negative, in which rows that tie or
   // swap places through rounding in the reference function differ by at most noise().

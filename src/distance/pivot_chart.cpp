@@ -42,7 +42,8 @@ void PivotChart::locate(const Points& points, std::span<const Row> rows, Role /*
   for (std::size_t axis = 0; axis < axes_.count; ++axis) {
     metric_.distances(pivots_[axis], points, rows, distances.data());
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      lead[axis * stride + i] = static_cast<float>(std::min<double>(metric_.length(pivots_[axis], distances[i]), FLT_MAX));
+      lead[axis * stride + i] =
+          static_cast<float>(std::min<double>(metric_.length(pivots_[axis], distances[i]), FLT_MAX));
       longest[i] = std::max(longest[i], lead[axis * stride + i]);
     }
   }

@@ -50,7 +50,8 @@ std::vector<float> standardise(Matrix& rows) {
   Eigen::RowVectorXf centre(rows.cols());
   std::vector<float> values(static_cast<std::size_t>(few));
   for (Eigen::Index column = 0; column < rows.cols(); ++column) {
-    for (Eigen::Index i = 0; i < few; ++i) values[static_cast<std::size_t>(i)] = rows(i * rows.rows() / few, column);
+    for (Eigen::Index i = 0; i < few; ++i)
+      values[static_cast<std::size_t>(i)] = rows(i * rows.rows() / few, column);
     std::ranges::nth_element(values, values.begin() + few / 2);
     centre[column] = values[values.size() / 2];
   }
@@ -75,7 +76,8 @@ std::vector<float> standardise(Matrix& rows) {
 
 }  // namespace
 
-std::optional<PrincipalAxes> find_principal_axes(const Frame& frame, const Points& sample, std::uint64_t total_rows) {
+std::optional<PrincipalAxes> find_principal_axes(const Frame& frame, const Points& sample,
+                                                 std::uint64_t total_rows) {
   const std::size_t dimensions = frame.dimensions();
   const std::size_t most = std::min(kMostDirections, dimensions / 3 / kVector * kVector);
   // Below this many rows, scanning 8-bit copies of them all costs no more than finding the axes.
@@ -85,19 +87,26 @@ std::optional<PrincipalAxes> find_principal_axes(const Frame& frame, const Point
   const Buffer<Row> chosen = sample_rows(sample.size(), std::min(kMostSampled, 16 * most));
   Matrix rows(chosen.size(), dimensions);
   parallel_for(chosen.size(), [&](std::size_t i) {
-    std::ranges::copy(frame.encode(sample[chosen[i]], Role::kStored).values, &rows(static_cast<Eigen::Index>(i), 0));
+    std::ranges::copy(frame.encode(sample[chosen[i]], Role::kStored).values,
+                      &rows(static_cast<Eigen::Index>(i), 0));
   });
   PrincipalAxes axes{.mean = standardise(rows), .directions = {}};
 
-  // Subspace iteration, from some of the rows themselves. Any orthonormal result is correct; a better one is faster.
-  const auto iterate = [&](const Matrix& start) { return product(view(rows).transposed(), product(view(rows), start)); };
+  // Subspace iteration, from some of the rows themselves. Any orthonormal result is correct; a better one is
+  // faster.
+  const auto iterate = [&](const Matrix& start) {
+    return product(view(rows).transposed(), product(view(rows), start));
+  };
   Matrix start(dimensions, most);
   for (Eigen::Index i = 0; i < start.cols(); ++i) start.col(i) = rows.row(i * rows.rows() / start.cols());
   const Matrix directions = orthonormalise<double>(iterate(orthonormalise<float>(iterate(start))));
   if (!directions.allFinite()) return std::nullopt;
 
-  const Eigen::RowVectorXf variances = product(view(rows), directions).colwise().squaredNorm() / rows.squaredNorm();
-  const auto share = [&](std::size_t count) { return variances.head(static_cast<Eigen::Index>(count)).sum(); };
+  const Eigen::RowVectorXf variances =
+      product(view(rows), directions).colwise().squaredNorm() / rows.squaredNorm();
+  const auto share = [&](std::size_t count) {
+    return variances.head(static_cast<Eigen::Index>(count)).sum();
+  };
   if (!(share(most) >= kLeastShare)) return std::nullopt;
   axes.count = kVector;
   while (axes.count < most && share(axes.count) < kEnoughShare) axes.count += kVector;

@@ -33,17 +33,18 @@ void Projection::project(const Points& points, std::span<const Row> rows, Role r
     // A neighbour's offset is at most the query's plus the distance, and the gain covers the distance's part.
     bounds[i] = {.error = encoded.error + 2 * drift(kMostAxes) * offset, .offset = offset};
   }
-  multiply({centred.data(), rows.size(), width, width}, {principal_.directions.data(), width, count, principal_.count},
-           projected);
+  multiply({centred.data(), rows.size(), width, width},
+           {principal_.directions.data(), width, count, principal_.count}, projected);
 }
 
-void Projection::locate(const Points& points, std::span<const Row> rows, Role role, float* lead, std::size_t stride,
-                        float* errors) const {
+void Projection::locate(const Points& points, std::span<const Row> rows, Role role, float* lead,
+                        std::size_t stride, float* errors) const {
   std::array<float, kLanes * kMostAxes> projected;
   PerLane<Bounds> bounds;
   project(points, rows, role, kMostAxes, projected.data(), bounds.data());
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    for (std::size_t axis = 0; axis < kMostAxes; ++axis) lead[axis * stride + i] = projected[i * kMostAxes + axis];
+    for (std::size_t axis = 0; axis < kMostAxes; ++axis)
+      lead[axis * stride + i] = projected[i * kMostAxes + axis];
     if (errors != nullptr) errors[i] = bounds[i].error;
   }
 }

@@ -23,8 +23,8 @@ class Projection final : public Chart {
     float offset;  // The row's distance from the mean.
   };
   // Writes the first `count` coordinates of at most kLanes rows, row after row.
-  void project(const Points& points, std::span<const Row> rows, Role role, std::size_t count, float* projected,
-               Bounds* bounds) const;
+  void project(const Points& points, std::span<const Row> rows, Role role, std::size_t count,
+               float* projected, Bounds* bounds) const;
 
   [[nodiscard]] const Axes& axes() const override { return lead_axes_; }
   [[nodiscard]] double share() const override { return principal_.lead_share; }

@@ -8,7 +8,8 @@ void TileLayout::add(std::span<const Row> rows) {
     const std::size_t start = slots_.size();
     tiles_.push_back({start, some.size()});
     slots_.resize(start + round_up(some.size(), kVector));
-    std::fill(std::copy(some.begin(), some.end(), slots_.data() + start), slots_.data() + slots_.size(), some.back());
+    std::fill(std::copy(some.begin(), some.end(), slots_.data() + start), slots_.data() + slots_.size(),
+              some.back());
   }
 }
 

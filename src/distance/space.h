@@ -47,6 +47,9 @@ class Packet {
     encode(role);
   }
 
+  // Starts fetching what loading a stored row will need. Only after a load of stored rows.
+  virtual void prefetch(Row row) const { points_->prefetch(row); }
+
   [[nodiscard]] const Points& points() const { return *points_; }
   [[nodiscard]] std::span<const Row> rows() const { return {rows_.data(), size_}; }
   [[nodiscard]] RowBytes query(std::size_t lane) const { return (*points_)[rows_[lane]]; }
@@ -100,7 +103,8 @@ class TileLayout {
 // Copies of some of a space's rows, laid out for its kernels.
 class Tiles {
  public:
-  Tiles(TileLayout layout, double cycles_per_pair) : layout_(std::move(layout)), cycles_per_pair_(cycles_per_pair) {}
+  Tiles(TileLayout layout, double cycles_per_pair)
+      : layout_(std::move(layout)), cycles_per_pair_(cycles_per_pair) {}
   virtual ~Tiles() = default;
 
   [[nodiscard]] const TileLayout& layout() const { return layout_; }
@@ -135,8 +139,11 @@ class Space {
 
   // No row within `distance` of the lane's query has a larger key.
   [[nodiscard]] float limit_for(const Packet& packet, std::size_t lane, double distance) const {
+    return limit_for(packet.query(lane), distance, packet.errors[lane]);
+  }
+  [[nodiscard]] float limit_for(RowBytes query, double distance, float error) const {
     if (distance == kInfinity) return kNoLimit;
-    return scale_.limit(static_cast<float>(metric_.length(packet.query(lane), distance) * unit_), packet.errors[lane]);
+    return scale_.limit(static_cast<float>(metric_.length(query, distance) * unit_), error);
   }
 
   // Whether a packet's queries are stored rows, placed as they are stored.
@@ -167,6 +174,5 @@ class Space {
   KeyScale scale_;
   double unit_;
 };
-
 
 }  // namespace rankcover

@@ -12,7 +12,8 @@ float furthest_length(const KeyScale& scale, Packet& packet, std::size_t lane, c
   float furthest = 0;
   for (std::size_t tile = first_tile; tile < end_tile; ++tile) {
     tiles.scan(packet, lane_bit(lane), tile, {limits.data()}, hits);
-    for (const float key : std::span(hits.keys(lane), std::exchange(hits.counts[lane], 0))) furthest = std::max(furthest, key);
+    for (const float key : std::span(hits.keys(lane), std::exchange(hits.counts[lane], 0)))
+      furthest = std::max(furthest, key);
   }
   return scale.root(furthest) * scale.gain;
 }
@@ -36,10 +37,11 @@ BallRegions::BallRegions(const Space& space, const TreeShape& shape, const Tiles
     for (std::size_t node = begin; node < end; ++node) {
       if (shape[node].children == 0) continue;
       packet->load(space.points(), centres_->layout()[centre_tiles_[node]], Role::kStored);
-      for (std::size_t child = node + 1, lane = 0; child < shape[node].end; child = shape[child].end, ++lane) {
-        const std::size_t next = shape[child].end;
-        const std::size_t end_tile = next < shape.size() ? shape[next].first_tile : leaves.layout().size();
-        radii_[child] = furthest_length(scale_, *packet, lane, leaves, shape[child].first_tile, end_tile);
+      for (std::size_t child = node + 1, lane = 0; child < shape[node].end;
+           child = shape[child].end, ++lane) {
+        radii_[child] =
+            furthest_length(scale_, *packet, lane, leaves, shape[child].first_tile, shape[child].end_tile) +
+            packet->errors[lane] * scale_.gain;
       }
     }
   });
@@ -51,7 +53,8 @@ std::span<const std::uint8_t> BallRegions::Walk::measure_children(const TreeShap
   Packet& packet = collector_.packet();
   level.children.resize(shape[node].children);
   float widest = 0;
-  for (std::size_t place = 0, child = node + 1; place < level.children.size(); ++place, child = shape[child].end) {
+  for (std::size_t place = 0, child = node + 1; place < level.children.size();
+       ++place, child = shape[child].end) {
     level.children[place].node = child;
     level.children[place].lanes = 0;
     level.children[place].mean_length = 0;
@@ -61,7 +64,8 @@ std::span<const std::uint8_t> BallRegions::Walk::measure_children(const TreeShap
   PerLane<float> limits{};
   for (LaneMask left = active; left != 0;) {
     const std::size_t lane = pop_lane(left);
-    limits[lane] = scale.limit(scale.root(collector_.limits()[lane]) * scale.gain + widest, 3 * packet.errors[lane]);
+    limits[lane] =
+        scale.limit(scale.root(collector_.limits()[lane]) * scale.gain + widest, 3 * packet.errors[lane]);
   }
   thread_local Shortlists hits;
   const std::size_t tile = regions_.centre_tiles_[node];

@@ -18,13 +18,14 @@ class BallRegions {
    public:
     Walk(const BallRegions& regions, Collector& collector) : regions_(regions), collector_(collector) {}
 
-    template <class Visit>
-    void for_each_child(const TreeShape& shape, std::size_t node, LaneMask active, const Visit& visit) {
+    template <class Traversal>
+    void for_each_child(const TreeShape& shape, std::size_t node, LaneMask active, Traversal& traversal) {
       if (depth_ == levels_.size()) levels_.emplace_back();
       Level& level = levels_[depth_++];
       for (const std::uint8_t place : measure_children(shape, node, active, level)) {
+        if (!traversal.wants(level.children[place].node)) continue;
         const LaneMask lanes = still_in_reach(level.children[place]);
-        if (lanes != 0) visit(level.children[place].node, lanes);
+        if (lanes != 0) traversal.visit(level.children[place].node, lanes);
       }
       --depth_;
     }
@@ -42,7 +43,8 @@ class BallRegions {
     };
 
     // Returns the places of the children in reach, nearest first.
-    std::span<const std::uint8_t> measure_children(const TreeShape& shape, std::size_t node, LaneMask active, Level& level);
+    std::span<const std::uint8_t> measure_children(const TreeShape& shape, std::size_t node, LaneMask active,
+                                                   Level& level);
     [[nodiscard]] LaneMask still_in_reach(const Child& child) const;
 
     const BallRegions& regions_;
@@ -59,7 +61,7 @@ class BallRegions {
 };
 
 // The longest length from one lane's query to any row of a run of tiles.
-[[nodiscard]] float furthest_length(const KeyScale& scale, Packet& packet, std::size_t lane, const Tiles& tiles,
-                                    std::size_t first_tile, std::size_t end_tile);
+[[nodiscard]] float furthest_length(const KeyScale& scale, Packet& packet, std::size_t lane,
+                                    const Tiles& tiles, std::size_t first_tile, std::size_t end_tile);
 
 }  // namespace rankcover

@@ -1,8 +1,6 @@
 // Regions that are boxes in the space's chart, for nodes of two children.
 #pragma once
 
-#include <numeric>
-
 #include "src/distance/kernels/float_tiles.h"
 #include "src/distance/kernels/simd.h"
 #include "src/index/region_tree.h"
@@ -27,27 +25,35 @@ struct BoxRegions {
           packet_(collector.packet()),
           limits_(collector.limits()),
           test_cycles_(25 + 100 * static_cast<double>(regions.axes->count) / float_terms_per_cycle()) {
-      const std::size_t size = packet_.rows().size();
+      // A few of the queries place the packet well enough.
+      const std::size_t step = 1 + packet_.rows().size() / 8;
+      const std::size_t count = (packet_.rows().size() + step - 1) / step;
       for (std::size_t axis = 0; axis < regions.axes->count; ++axis) {
-        const float* values = &packet_.lead[axis * kLanes];
-        centre_[axis] = std::reduce(values, values + size) / static_cast<float>(size);
+        for (std::size_t i = 0; i < count; ++i) centre_[axis] += packet_.lead[axis * kLanes + i * step];
+        centre_[axis] /= static_cast<float>(count);
       }
     }
 
-    template <class Visit>
-    void for_each_child(const TreeShape& shape, std::size_t node, LaneMask active, const Visit& visit) {
+    template <class Traversal>
+    void for_each_child(const TreeShape& shape, std::size_t node, LaneMask active, Traversal& traversal) {
       std::array<std::size_t, 2> children{node + 1, shape[node + 1].end};
       __builtin_prefetch(box(children[1]));
-      if (centre_[regions_.splits[node].axis] > regions_.splits[node].cut) std::swap(children[0], children[1]);
-      packet_.work.cycles += 2 * test_cycles_;
+      if (centre_[regions_.splits[node].axis] > regions_.splits[node].cut)
+        std::swap(children[0], children[1]);
+
       for (const std::size_t child : children) {
-        const LaneMask lanes = lanes_reaching_box(*regions_.axes, packet_.lead.data(), box(child), limits_, active);
-        if (lanes != 0) visit(child, lanes);
+        if (!traversal.wants(child)) continue;
+        packet_.work.cycles += test_cycles_;
+        const LaneMask lanes =
+            lanes_reaching_box(*regions_.axes, packet_.lead.data(), box(child), limits_, active);
+        if (lanes != 0) traversal.visit(child, lanes);
       }
     }
 
    private:
-    [[nodiscard]] const float* box(std::size_t node) const { return &regions_.boxes[node * 2 * regions_.axes->count]; }
+    [[nodiscard]] const float* box(std::size_t node) const {
+      return &regions_.boxes[node * 2 * regions_.axes->count];
+    }
 
     const BoxRegions& regions_;
     Packet& packet_;

@@ -1,4 +1,5 @@
-// The indexes. Each is built over all of a space's rows, of which there is at least one; the space outlives it.
+// The indexes. Each is built over all of a space's rows, of which there is at least one; the space outlives
+// it.
 #pragma once
 
 #include <memory>

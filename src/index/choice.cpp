@@ -16,10 +16,14 @@ constexpr double kPairsOnceShare = 0.56;
 // Cycles a row that another space must promise to save before it is worth building.
 constexpr double kWorthTrying = 1500;
 
+// A query that meets more stored values than this leaves nothing in the cache for the next packet.
+constexpr double kCachedValues = 1 << 20;
+
 // The cost of one query.
 struct Cost {
   double cycles = kInfinity;
   double tile_pairs = 0;
+  double single_pairs = 0;  // Compared one by one, after the tiles let them through.
 };
 
 struct Candidate {
@@ -37,10 +41,12 @@ std::vector<Candidate> candidate_spaces(const Spec& spec, const IndexInputs& in)
   if (!frame.euclidean() || !asked.value_or(spec.name() != "scan")) return {floats};
 
   const double byte_cycles = byte_pair_cycles(frame.dimensions());
-  const Candidate sketches{[&] { return make_sketch_space(in.points, frame); }, byte_cycles, asked.has_value()};
+  const Candidate sketches{[&] { return make_sketch_space(in.points, frame); }, byte_cycles,
+                           asked.has_value()};
   std::vector<Candidate> candidates;
   if (in.projection != nullptr && spec.name() != "scan") {
-    candidates.push_back({[&] { return make_projected_space(in.points, *in.projection); }, 0, asked.has_value()});
+    candidates.push_back(
+        {[&] { return make_projected_space(in.points, *in.projection); }, 0, asked.has_value()});
   }
   if (asked || frame.dimensions() > 4) {
     candidates.push_back({[&] { return make_exact_byte_space(in.points, frame); }, byte_cycles, true});
@@ -52,6 +58,8 @@ std::vector<Candidate> candidate_spaces(const Spec& spec, const IndexInputs& in)
 }
 
 Cost run_trial(const ChosenIndex& chosen, Goal goal, Work& spent) {
+  // A radius may hold every row, and a trial must stay quick.
+  if (goal.by_radius()) goal.count = 512;
   const TileLayout& groups = chosen.index->groups();
   std::vector<std::uint8_t> wanted(chosen.space->points().size());
   double queries = 0;
@@ -59,9 +67,11 @@ Cost run_trial(const ChosenIndex& chosen, Goal goal, Work& spent) {
     for (const Row row : groups[group]) wanted[row] = 1;
     queries += static_cast<double>(groups[group].size());
   }
-  const Work work = search_stored({*chosen.space, *chosen.index, goal, [](Row, std::span<Neighbor>) {}}, wanted);
+  const Work work = search_stored(
+      {*chosen.space, *chosen.index, goal, [](std::span<const Row>, NeighborLists&) {}}, wanted);
   spent += work;
-  return {work.cycles / queries, static_cast<double>(work.tile_pairs) / queries};
+  return {work.cycles / queries, static_cast<double>(work.tile_pairs) / queries,
+          static_cast<double>(work.evaluations - work.tile_pairs) / queries};
 }
 
 // Gives up the tree where it prunes too little to beat comparing each pair once.
@@ -75,11 +85,27 @@ void consider_pairs_once(ChosenIndex& chosen, Cost& cost, Goal goal) {
   chosen.pairs_once = true;
 }
 
+// Float32 cannot tell apart the rows of tight clusters that lie very far from each other. A cover tree on the
+// reference function can, and in few dimensions it still prunes.
+void consider_reference_tree(ChosenIndex& chosen, Cost& cost, const IndexInputs& in, Work& spent) {
+  if (in.frame == nullptr || in.frame->verbatim() || in.frame->dimensions() > Chart::kMostAxes ||
+      !in.metric.symmetric())
+    return;
+  if (cost.single_pairs < 2000 + 4 * static_cast<double>(in.goal.by_radius() ? 512 : in.goal.count)) return;
+  ChosenIndex tree{.name = "cover", .space = in.metric.make_space(in.points), .index = nullptr, .trials = {}};
+  tree.index = build_cover_tree(*tree.space, Spec(tree.name));
+  const Cost tree_cost = run_trial(tree, in.goal, spent);
+  if (tree_cost.tile_pairs >= cost.single_pairs) return;
+  chosen = std::move(tree);
+  cost = tree_cost;
+}
+
 }  // namespace
 
 ChosenIndex choose_index(const Spec& spec, const IndexInputs& inputs) {
   const bool automatic = spec.name() == kAutoIndex;
-  const IndexEntry& entry = find_index(automatic ? likeliest_index(inputs.points, inputs.metric, inputs.goal) : spec.name());
+  const IndexEntry& entry =
+      find_index(automatic ? likeliest_index(inputs.points, inputs.metric, inputs.goal) : spec.name());
   const std::vector<Candidate> candidates = candidate_spaces(spec, inputs);
   const double half_scan = kPairsOnceShare * static_cast<double>(inputs.points.size());
 
@@ -92,10 +118,12 @@ ChosenIndex choose_index(const Spec& spec, const IndexInputs& inputs) {
       const bool same_tree = best.space->chart() == inputs.frame;
       const double hoped_for = (same_tree ? least.tile_pairs : half_scan) * candidate.cycles_per_pair;
       const double tiles_now = least.tile_pairs * best.space->cycles_per_pair();
-      const double at_stake = candidate.cycles_per_pair < best.space->cycles_per_pair() ? tiles_now : 0.8 * least.cycles;
+      const double at_stake =
+          candidate.cycles_per_pair < best.space->cycles_per_pair() ? tiles_now : 0.8 * least.cycles;
       if (at_stake - hoped_for < kWorthTrying) continue;
     }
-    ChosenIndex next{.name = std::string(entry.name), .space = candidate.make(), .index = nullptr, .trials = {}};
+    ChosenIndex next{
+        .name = std::string(entry.name), .space = candidate.make(), .index = nullptr, .trials = {}};
     if (!next.space) continue;
     next.index = entry.build(*next.space, spec);
     Cost cost{.cycles = 0};
@@ -111,7 +139,12 @@ ChosenIndex choose_index(const Spec& spec, const IndexInputs& inputs) {
     }
     if (candidate.last_if_made) break;
   }
+  if (automatic) consider_reference_tree(best, least, inputs, trials);
   best.trials = trials;
+  if (entry.name == "kd" && best.space->chart() != nullptr &&
+      least.tile_pairs * static_cast<double>(inputs.frame->dimensions()) > kCachedValues) {
+    best.route = std::make_unique<ConvoyRoute>(*best.space, *best.index);
+  }
   return best;
 }
 

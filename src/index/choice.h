@@ -6,7 +6,7 @@
 #include "src/core/spec.h"
 #include "src/distance/frame.h"
 #include "src/distance/projection.h"
-#include "src/index/index.h"
+#include "src/index/convoy.h"
 
 namespace rankcover {
 
@@ -23,7 +23,8 @@ struct ChosenIndex {
   std::string name;
   std::unique_ptr<Space> space;
   std::unique_ptr<Index> index;
-  bool pairs_once = false;  // The stored rows' own graph is quickest by search_pairs_once().
+  bool pairs_once = false;               // The stored rows' own graph is quickest by search_pairs_once().
+  std::unique_ptr<ConvoyRoute> route{};  // Null unless packets should travel together.
   Work trials;
 };
 

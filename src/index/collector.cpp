@@ -11,8 +11,8 @@ Collector::Collector(const Space& space, Goal goal, std::size_t most_at_once)
       wanted_(std::min(goal.count, std::max<std::size_t>(1, space.points().size()))),
       radius_(goal.radius),
       by_radius_(goal.by_radius()),
-      review_gap_(std::max<std::size_t>(4, wanted_ / 3)),
-      full_(by_radius_ ? 256 : 2 * wanted_ + 64),
+
+      full_(by_radius_ ? 256 : 3 * wanted_ + 64),
       verify_cycles_(20 + static_cast<double>(space.points().bytes().size()) /
                               static_cast<double>(8 * space.points().size() + 1)),
       shortlists_(full_ + most_at_once) {}
@@ -29,16 +29,12 @@ void Collector::start(Packet& packet, std::span<const double> bounds) {
 void Collector::cut(std::size_t lane) {
   std::uint32_t& count = shortlists_.counts[lane];
   packet_->work.cycles += 40 + count;
-  count = static_cast<std::uint32_t>(cut_shortlist(shortlists_.keys(lane), shortlists_.rows(lane), count, wanted_,
-                                                   space_.scale(), packet_->errors[lane], limits_[lane]));
+  count =
+      static_cast<std::uint32_t>(cut_shortlist(shortlists_.keys(lane), shortlists_.rows(lane), count, wanted_,
+                                               space_.scale(), packet_->errors[lane], limits_[lane]));
 }
 
 void Collector::review(std::size_t lane) {
-  if (!by_radius_) cut(lane);
-  if (shortlists_.counts[lane] + review_gap_ < full_ && !by_radius_) {
-    review_at_[lane] = static_cast<std::uint32_t>(shortlists_.counts[lane] + review_gap_);
-    return;
-  }
   if (by_radius_) {
     // Merging into a long list again and again would take quadratic time, so finish() sorts it once.
     std::vector<Neighbor> earlier = std::exchange(settled_[lane], {});
@@ -47,20 +43,34 @@ void Collector::review(std::size_t lane) {
     settled_[lane] = std::move(earlier);
     return;
   }
+  cut(lane);
+  // Cutting takes time in proportion to the list, so the list must grow in proportion before the next cut.
+  const std::size_t next = std::max<std::size_t>(wanted_, shortlists_.counts[lane] * 4 / 3 + 2);
+  if (next <= full_) {
+    review_at_[lane] = static_cast<std::uint32_t>(next);
+    return;
+  }
   const std::span<Neighbor> best = settle(lane);
   settled_[lane].assign(best.begin(), best.end());
   if (best.size() == wanted_) {
     bounds_[lane] = best.back().distance;
     limits_[lane] = std::min(limits_[lane], space_.limit_for(*packet_, lane, bounds_[lane]));
   }
-  review_at_[lane] = static_cast<std::uint32_t>(wanted_ + review_gap_);
+  review_at_[lane] = static_cast<std::uint32_t>(wanted_);
+}
+
+void Collector::prefetch_finish(std::size_t lane) {
+  if ((packet_->exact & lane_bit(lane)) != 0) return;
+  const Points& points = space_.points();
+  for (const Row row : std::span(shortlists_.rows(lane), shortlists_.counts[lane]))
+    __builtin_prefetch(points[row].data());
 }
 
 void Collector::verify(std::size_t lane, std::size_t begin, std::size_t end) {
   if (begin == end) return;
   packet_->work.add_pairs(end - begin, verify_cycles_);
-  space_.metric().distances(packet_->query(lane), space_.points(), {shortlists_.rows(lane) + begin, end - begin},
-                            distances_.data() + begin);
+  space_.metric().distances(packet_->query(lane), space_.points(),
+                            {shortlists_.rows(lane) + begin, end - begin}, distances_.data() + begin);
 }
 
 std::span<Neighbor> Collector::settle(std::size_t lane) {

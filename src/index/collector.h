@@ -1,7 +1,8 @@
-// The one place that keeps a packet's best rows, knows their order, and says how far a search must still look.
+// The one place that keeps a packet's best rows, knows their order, and says how far a search must still
+// look.
 //
-// Scans append approximate keys to shortlists. Cutting a list back lowers the lane's limit, always with enough slack
-// that no true answer is lost. Only what remains at the end meets the reference function.
+// Scans append approximate keys to shortlists. Cutting a list back lowers the lane's limit, always with
+// enough slack that no true answer is lost. Only what remains at the end meets the reference function.
 #pragma once
 
 #include <vector>
@@ -40,13 +41,16 @@ class Collector {
     if (shortlists_.counts[lane] >= review_at_[lane]) review(lane);
   }
 
+  // Starts fetching the rows that finish() will verify.
+  void prefetch_finish(std::size_t lane);
   // The lane's answer, sorted, with the space's rows as ids. It is valid until the next call.
   [[nodiscard]] std::span<Neighbor> finish(std::size_t lane);
 
  private:
   void review(std::size_t lane);
   void cut(std::size_t lane);
-  // Empties the shortlist, and returns the best of it and of what was settled before, by their true distances.
+  // Empties the shortlist, and returns the best of it and of what was settled before, by their true
+  // distances.
   std::span<Neighbor> settle(std::size_t lane);
   void verify(std::size_t lane, std::size_t begin, std::size_t end);
 
@@ -54,7 +58,7 @@ class Collector {
   std::size_t wanted_;  // Never more than the space holds.
   double radius_;
   bool by_radius_;
-  std::size_t review_gap_;
+
   std::size_t full_;  // A list still this long after a cut is full of ties, and is settled.
   double verify_cycles_;
 

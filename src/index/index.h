@@ -17,9 +17,17 @@ class Index {
   // The groups as tiles, if the index has them.
   [[nodiscard]] virtual const Tiles* tiles() const { return nullptr; }
 
-  // Gives a started collector every row that may be within its limits. `home` is the group that the queries come
-  // from, if they are stored rows. Several threads may search at once.
+  // Gives a started collector every row that may be within its limits. `home` is the group that the queries
+  // come from, if they are stored rows. Several threads may search at once.
   virtual void search(Collector& collector, std::optional<std::size_t> home) const = 0;
+
+  // The part of a search that lies in tiles [begin, end), leaving out the home tile. Needs tiles().
+  virtual void search_tiles(Collector& collector, std::optional<std::size_t> home, std::size_t begin,
+                            std::size_t end) const {
+    for (std::size_t tile = begin; tile < end; ++tile) {
+      if (tile != home) collector.scan(*tiles(), tile, collector.packet().lanes());
+    }
+  }
 };
 
 }  // namespace rankcover

@@ -92,7 +92,8 @@ class KdBuilder {
 
     const std::size_t half = round_up(size, kTileRows) / kTileRows / 2 * kTileRows;
     BoxRegions::Split split = midpoint_split(box);
-    if (full_tiles_ || piece.depth > kDeepestMidpoint) split = counted_split(range, half, box).value_or(split);
+    if (full_tiles_ || piece.depth > kDeepestMidpoint)
+      split = counted_split(range, half, box).value_or(split);
     std::size_t low = split_columns(range, split.axis, split.cut);
     if (low == size) low = half;  // The rows are all at one place in the chart.
     nodes.splits.push_back(split);
@@ -103,7 +104,8 @@ class KdBuilder {
   [[nodiscard]] BoxRegions::Split midpoint_split(const float* box) const {
     const auto half_width = [&](std::size_t axis) { return box[2 * axis + 1] / 2 - box[2 * axis] / 2; };
     std::size_t widest = 0;
-    for (std::size_t axis = 1; axis < axes_; ++axis) widest = half_width(axis) > half_width(widest) ? axis : widest;
+    for (std::size_t axis = 1; axis < axes_; ++axis)
+      widest = half_width(axis) > half_width(widest) ? axis : widest;
     const float low = box[2 * widest];
     const float middle = low + half_width(widest);
     return {static_cast<std::uint32_t>(widest), middle < box[2 * widest + 1] ? middle : low};

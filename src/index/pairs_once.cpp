@@ -7,38 +7,30 @@
 namespace rankcover {
 namespace {
 
-// A tile's rows as queries.
-struct Side {
-  Side(const SearchTask& task, std::span<const Row> rows)
-      : packet(task.space.make_packet()), collector(task.space, task.goal, 1) {
-    packet->load(task.space.points(), rows, Role::kQuery);
-    collector.start(*packet);
-  }
-
-  std::unique_ptr<Packet> packet;
-  Collector collector;
-};
-
 class PairJoin {
  public:
   explicit PairJoin(const SearchTask& task)
       : tiles_(*task.index.tiles()),
         sides_(tiles_.layout().size()),
         block_(std::clamp<std::size_t>(sides_.size() / (8 * thread_count()), 1, 8)) {
-    parallel_for(sides_.size(), [&](std::size_t tile) { sides_[tile] = std::make_unique<Side>(task, tiles_.layout()[tile]); });
+    parallel_for(sides_.size(), [&](std::size_t tile) {
+      sides_[tile] = std::make_unique<Searcher>(task, 1);
+      sides_[tile]->start(task.space.points(), tiles_.layout()[tile]);
+    });
   }
 
   [[nodiscard]] std::size_t blocks() const { return (sides_.size() + block_ - 1) / block_; }
 
-  // Round r pairs block b with block b xor r. No block is in two pairs of a round, so threads need no locks, and
-  // rows that are near in the tiles' order meet first, which lowers the limits early.
+  // Round r pairs block b with block b xor r. No block is in two pairs of a round, so threads need no locks,
+  // and rows that are near in the tiles' order meet first, which lowers the limits early.
   void run_round(std::size_t round) {
     parallel_for(blocks(), [&](std::size_t block) {
       const std::size_t other = block ^ round;
       if (other < block || other >= blocks()) return;
       thread_local Shortlists hits;
       for (std::size_t a = block * block_; a < std::min(sides_.size(), (block + 1) * block_); ++a) {
-        for (std::size_t b = std::max(a, other * block_); b < std::min(sides_.size(), (other + 1) * block_); ++b) {
+        for (std::size_t b = std::max(a, other * block_); b < std::min(sides_.size(), (other + 1) * block_);
+             ++b) {
           compare(a, b, hits);
         }
       }
@@ -48,9 +40,8 @@ class PairJoin {
   Work finish(const SearchTask& task) {
     std::vector<Work> work(thread_count());
     parallel_for(sides_.size(), [&](std::size_t tile) {
-      const std::unique_ptr<Side> side = std::move(sides_[tile]);
-      const std::span<const Row> rows = side->packet->rows();
-      for (std::size_t lane = 0; lane < rows.size(); ++lane) task.deliver(rows[lane], side->collector.finish(lane));
+      const std::unique_ptr<Searcher> side = std::move(sides_[tile]);
+      finish_packet(task, side->collector);
       work[thread_number()] += side->packet->work;
     });
     for (std::size_t thread = 1; thread < work.size(); ++thread) work[0] += work[thread];
@@ -59,8 +50,8 @@ class PairJoin {
 
  private:
   void compare(std::size_t a, std::size_t b, Shortlists& hits) {
-    Side& first = *sides_[a];
-    Side& second = *sides_[b];
+    Searcher& first = *sides_[a];
+    Searcher& second = *sides_[b];
     const Limits limits{first.collector.limits(), second.collector.limits()};
     const LaneMask grown = tiles_.scan(*first.packet, first.packet->lanes(), b, limits, hits);
     hits.drain(grown, tiles_.layout()[b], [&](std::size_t lane, float key, std::size_t place) {
@@ -70,16 +61,19 @@ class PairJoin {
   }
 
   const Tiles& tiles_;
-  std::vector<std::unique_ptr<Side>> sides_;
-  std::size_t block_;  // Tiles that a thread takes at a time.
+  std::vector<std::unique_ptr<Searcher>> sides_;  // Each tile's rows as queries.
+  std::size_t block_;                             // Tiles that a thread takes at a time.
 };
 
 }  // namespace
 
 bool can_search_pairs_once(const Space& space, const Index& index, Goal goal) {
-  constexpr std::size_t kMostListed = std::size_t{1} << 26;
-  const std::size_t listed = space.points().size() * (goal.by_radius() ? 160 : goal.count + 48);
-  return index.tiles() != nullptr && space.metric().symmetric() && listed <= kMostListed;
+  const auto rows = static_cast<double>(space.points().size());
+  const auto wanted = static_cast<double>(goal.by_radius() ? 64 : goal.count);
+  const double shortlists = rows * (24 * wanted + 800);
+  const double input_and_output = static_cast<double>(space.points().bytes().size()) + rows * 8 * wanted;
+  return index.tiles() != nullptr && space.metric().symmetric() &&
+         shortlists <= 128e6 + 1.25 * input_and_output;
 }
 
 Work search_pairs_once(const SearchTask& task) {

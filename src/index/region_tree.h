@@ -15,6 +15,7 @@ class TreeShape {
     std::uint32_t children;  // At most kTileRows. A leaf has none.
     std::uint32_t end;
     std::uint32_t first_tile;  // A leaf is exactly one tile.
+    std::uint32_t end_tile;
   };
 
   // From each node's number of children, in preorder.
@@ -27,8 +28,9 @@ class TreeShape {
   std::vector<Node> nodes_;
 };
 
-// `Regions::Walk(regions, collector)` serves one packet. Its `for_each_child(shape, node, active, visit)` calls
-// `visit(child, lanes)`, nearest child first, with the lanes whose limits at that moment reach the child.
+// `Regions::Walk(regions, collector)` serves one packet. Its `for_each_child(shape, node, active, traversal)`
+// takes the children that the traversal `wants`, nearest first, and has it `visit` each with the lanes whose
+// limits at that moment reach the child.
 template <class Regions>
 class RegionTree final : public Index {
  public:
@@ -39,9 +41,14 @@ class RegionTree final : public Index {
   const Tiles* tiles() const override { return leaves_.get(); }
 
   void search(Collector& collector, std::optional<std::size_t> home) const override {
-    const LaneMask lanes = collector.packet().lanes();
-    if (home) collector.scan(*leaves_, *home, lanes);
-    Traversal{*this, collector, home.value_or(groups().size()), {regions_, collector}}.visit(0, lanes);
+    if (home) collector.scan(*leaves_, *home, collector.packet().lanes());
+    search_tiles(collector, home, 0, groups().size());
+  }
+
+  void search_tiles(Collector& collector, std::optional<std::size_t> home, std::size_t begin,
+                    std::size_t end) const override {
+    Traversal{*this, collector, home.value_or(end), begin, end, {regions_, collector}}.visit(
+        0, collector.packet().lanes());
   }
 
  private:
@@ -49,12 +56,18 @@ class RegionTree final : public Index {
     const RegionTree& tree;
     Collector& collector;
     std::size_t home;
+    std::size_t begin;
+    std::size_t end;
     typename Regions::Walk walk;
+
+    [[nodiscard]] bool wants(std::size_t node) const {
+      return tree.shape_[node].first_tile < end && tree.shape_[node].end_tile > begin;
+    }
 
     void visit(std::size_t node, LaneMask active) {
       const TreeShape::Node& here = tree.shape_[node];
       if (here.children != 0) {
-        walk.for_each_child(tree.shape_, node, active, [this](std::size_t child, LaneMask lanes) { visit(child, lanes); });
+        walk.for_each_child(tree.shape_, node, active, *this);
       } else if (here.first_tile != home) {
         collector.scan(*tree.leaves_, here.first_tile, active);
       }

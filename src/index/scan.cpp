@@ -25,6 +25,8 @@ class Scan final : public Index {
 
 }  // namespace
 
-std::unique_ptr<Index> build_scan(const Space& space, const Spec& /*spec*/) { return std::make_unique<Scan>(space); }
+std::unique_ptr<Index> build_scan(const Space& space, const Spec& /*spec*/) {
+  return std::make_unique<Scan>(space);
+}
 
 }  // namespace rankcover

@@ -1,6 +1,7 @@
 #include "src/index/search.h"
 
 #include <atomic>
+#include <deque>
 #include <numeric>
 
 #include "src/core/parallel.h"
@@ -8,58 +9,104 @@
 namespace rankcover {
 namespace {
 
-struct Searcher {
-  explicit Searcher(const SearchTask& task) : packet(task.space.make_packet()), collector(task.space, task.goal) {}
+// One packet's queries.
+struct Batch {
+  PerLane<Row> rows;
+  std::size_t size = 0;
+  std::span<const double> bounds{};
+  std::optional<std::size_t> home{};
+  std::span<const Row> upcoming{};
+};
 
-  void answer(const SearchTask& task, const Points& points, std::span<const Row> rows, std::span<const double> bounds,
-              std::optional<std::size_t> home) {
-    if (rows.empty()) return;
-    packet->load(points, rows, Role::kQuery);
-    collector.start(*packet, bounds);
-    task.index.search(collector, home);
-    for (std::size_t lane = 0; lane < rows.size(); ++lane) task.deliver(rows[lane], collector.finish(lane));
+// What one thread keeps from packet to packet.
+class Crew {
+ public:
+  void answer(const SearchTask& task, const Points& points, const Batch& batch) {
+    if (batch.size == 0) return;
+    if (searchers_.size() == convoy_.size()) searchers_.emplace_back(task);
+    Searcher& searcher = searchers_[convoy_.size()];
+    searcher.start(points, {batch.rows.data(), batch.size}, batch.bounds);
+    if (task.route == nullptr) {
+      task.index.search(searcher.collector, batch.home);
+      return finish_packet(task, searcher.collector, batch.upcoming);
+    }
+    convoy_.push_back({&searcher.collector, batch.home});
+    if (convoy_.size() == ConvoyRoute::kPackets) dispatch_convoy(task);
   }
 
-  std::unique_ptr<Packet> packet;
-  Collector collector;
+  void dispatch_convoy(const SearchTask& task) {
+    if (convoy_.empty()) return;
+    task.route->search(convoy_);
+    for (const Traveller& traveller : convoy_) finish_packet(task, *traveller.collector);
+    convoy_.clear();
+  }
+
+  void add_work_to(Work& work) const {
+    for (const Searcher& searcher : searchers_) work += searcher.packet->work;
+  }
+
+ private:
+  std::deque<Searcher> searchers_;
+  std::vector<Traveller> convoy_;
 };
 
 // A thread takes runs of packets, since consecutive ones need the same tiles.
-template <class Run>
-Work for_each_packet(const SearchTask& task, std::size_t packets, const Run& run) {
-  std::vector<std::unique_ptr<Searcher>> searchers(thread_count());
+template <class MakeBatch>
+Work answer_packets(const SearchTask& task, const Points& points, std::size_t packets,
+                    const MakeBatch& make_batch) {
+  std::vector<Crew> crews(thread_count());
   std::atomic<std::size_t> done = 0;
-  const std::size_t grain = std::clamp<std::size_t>(packets / (64 * thread_count()), 1, 64);
+  const std::size_t grain = task.route != nullptr
+                                ? ConvoyRoute::kPackets
+                                : std::clamp<std::size_t>(packets / (64 * thread_count()), 1, 64);
   parallel_ranges(packets, grain, [&](std::size_t begin, std::size_t end) {
-    auto& searcher = searchers[thread_number()];
-    if (!searcher) searcher = std::make_unique<Searcher>(task);
-    for (std::size_t packet = begin; packet < end; ++packet) run(*searcher, packet);
+    Crew& crew = crews[thread_number()];
+    for (std::size_t packet = begin; packet < end; ++packet) crew.answer(task, points, make_batch(packet));
+    crew.dispatch_convoy(task);
     done += end - begin;
     if (thread_number() == 0) task.report(static_cast<double>(done) / static_cast<double>(packets));
   });
   Work work;
-  for (const auto& searcher : searchers) work += searcher ? searcher->packet->work : Work{};
+  for (const Crew& crew : crews) crew.add_work_to(work);
   return work;
 }
 
 }  // namespace
 
+void finish_packet(const SearchTask& task, Collector& collector, std::span<const Row> upcoming) {
+  thread_local NeighborLists storage;
+  NeighborLists& answers = storage;
+  answers.clear();
+  const std::span<const Row> rows = collector.packet().rows();
+  // Rows lie in id order, all over memory, so they are fetched a few at a time behind other work.
+  for (std::size_t lane = 0; lane < std::max(rows.size(), upcoming.size()); ++lane) {
+    if (lane < upcoming.size()) collector.packet().prefetch(upcoming[lane]);
+    if (lane + 2 < rows.size()) collector.prefetch_finish(lane + 2);
+    if (lane < rows.size()) answers.push_back(collector.finish(lane));
+  }
+  task.deliver(rows, answers);
+}
+
 Work search_stored(const SearchTask& task, std::span<const std::uint8_t> wanted) {
   const TileLayout& groups = task.index.groups();
-  return for_each_packet(task, groups.size(), [&](Searcher& searcher, std::size_t group) {
-    PerLane<Row> rows;
-    const auto last = std::ranges::copy_if(groups[group], rows.begin(), [&](Row row) { return wanted.empty() || wanted[row] != 0; });
-    searcher.answer(task, task.space.points(), {rows.begin(), last.out}, {}, group);
+  return answer_packets(task, task.space.points(), groups.size(), [&](std::size_t group) {
+    Batch batch;
+    batch.home = group;
+    for (const Row row : groups[group]) {
+      if (wanted.empty() || wanted[row] != 0) batch.rows[batch.size++] = row;
+    }
+    if (wanted.empty() && group + 1 < groups.size()) batch.upcoming = groups[group + 1];
+    return batch;
   });
 }
 
 Work search_outside(const SearchTask& task, const Points& queries, std::span<const double> bounds) {
-  return for_each_packet(task, (queries.size() + kLanes - 1) / kLanes, [&](Searcher& searcher, std::size_t packet) {
-    const std::size_t first = packet * kLanes;
-    const std::size_t count = std::min(kLanes, queries.size() - first);
-    PerLane<Row> rows;
-    std::iota(rows.begin(), rows.end(), static_cast<Row>(first));
-    searcher.answer(task, queries, {rows.data(), count}, bounds.subspan(first, count), std::nullopt);
+  return answer_packets(task, queries, (queries.size() + kLanes - 1) / kLanes, [&](std::size_t packet) {
+    Batch batch;
+    batch.size = std::min(kLanes, queries.size() - packet * kLanes);
+    batch.bounds = bounds.subspan(packet * kLanes, batch.size);
+    std::iota(batch.rows.begin(), batch.rows.end(), static_cast<Row>(packet * kLanes));
+    return batch;
   });
 }
 

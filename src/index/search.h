@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "src/index/convoy.h"
 #include "src/index/index.h"
 
 namespace rankcover {
@@ -11,11 +12,31 @@ struct SearchTask {
   const Space& space;
   const Index& index;
   Goal goal;
-  // Takes each query's row and its sorted answer, whose ids are the space's rows. Called from several threads.
-  std::function<void(Row, std::span<Neighbor>)> deliver;
+  // Takes a packet's rows and their sorted answers, whose ids are the space's rows. Called from several
+  // threads.
+  std::function<void(std::span<const Row>, NeighborLists&)> deliver;
   // Told the fraction done, now and then, on the calling thread.
   std::function<void(double)> report = [](double) {};
+  const ConvoyRoute* route = nullptr;  // If given, packets travel in convoys.
 };
+
+// A packet with its collector.
+struct Searcher {
+  explicit Searcher(const SearchTask& task, std::size_t most_at_once = kTileRows)
+      : packet(task.space.make_packet()), collector(task.space, task.goal, most_at_once) {}
+
+  void start(const Points& queries, std::span<const Row> rows, std::span<const double> bounds = {}) {
+    packet->load(queries, rows, Role::kQuery);
+    collector.start(*packet, bounds);
+  }
+
+  std::unique_ptr<Packet> packet;
+  Collector collector;
+};
+
+// Finishes a searched packet and delivers its answers. Meanwhile it fetches the stored rows to be loaded
+// next.
+void finish_packet(const SearchTask& task, Collector& collector, std::span<const Row> upcoming = {});
 
 // Answers the stored rows, or only those that `wanted` marks. A row finds itself like any other.
 Work search_stored(const SearchTask& task, std::span<const std::uint8_t> wanted = {});

@@ -14,21 +14,23 @@ struct GraphFormat {
   std::string_view extension;
   MakeGraphWriter* make_writer = nullptr;
   InspectGraph* inspect = nullptr;
+  double disk_bytes_per_edge = 8;  // At least, while the file is being written.
 };
 
 // The first match counts.
-constexpr std::array kFormats{
+constexpr std::array kGraphFormats{
     GraphFormat{".csr.npz"},  // The name promises SciPy's layout, so it must not get the one below.
-    GraphFormat{".npz", make_npz_writer, inspect_npz},
+    GraphFormat{".npz", make_npz_writer, inspect_npz, 24},
     GraphFormat{".ibin", make_ibin_writer, inspect_ibin},
     GraphFormat{".csv", make_csv_writer, inspect_csv},
     GraphFormat{".tsv", make_tsv_writer, inspect_tsv},
 };
 
 GraphFormat format_of(const std::filesystem::path& path) {
-  const auto* found = std::ranges::find_if(
-      kFormats, [&](const GraphFormat& format) { return has_extension(path.string(), format.extension); });
-  return found == kFormats.end() ? GraphFormat{} : *found;
+  const auto* found = std::ranges::find_if(kGraphFormats, [&](const GraphFormat& format) {
+    return has_extension(path.string(), format.extension);
+  });
+  return found == kGraphFormats.end() ? GraphFormat{} : *found;
 }
 
 }  // namespace
@@ -38,7 +40,7 @@ std::unique_ptr<GraphWriter> make_graph_writer(const std::filesystem::path& path
   const GraphFormat format = format_of(path);
   if (format.make_writer != nullptr) return format.make_writer(path, shape, token);
   std::string known;
-  for (const GraphFormat& other : kFormats) {
+  for (const GraphFormat& other : kGraphFormats) {
     if (other.make_writer != nullptr)
       known += fmt::format("{}{}", known.empty() ? "" : ", ", other.extension);
   }
@@ -49,6 +51,19 @@ std::unique_ptr<GraphWriter> make_graph_writer(const std::filesystem::path& path
 void check_graph_output(const std::filesystem::path& path) {
   const HiddenFile refuses_folders_and_devices(path, "");
   make_graph_writer(path, {}, random_token())->create();
+}
+
+void check_graph_room(const std::filesystem::path& path, double edges) {
+  std::error_code unknown;
+  const auto free = static_cast<double>(
+      std::filesystem::space(std::filesystem::absolute(path).parent_path(), unknown).available);
+  const double needed = edges * format_of(path).disk_bytes_per_edge;
+  // Some file systems report no size at all.
+  if (needed <= free || free == 0) return;
+  throw InputError(
+      "{}: the graph would have about {:.3g} edges and need {:.3g} GB, but the disk has {:.3g} GB free; ask "
+      "for fewer neighbours",
+      path.string(), edges, needed / 1e9, free / 1e9);
 }
 
 std::optional<GraphInfo> inspect_graph(const std::filesystem::path& path) {

@@ -74,9 +74,11 @@ void append_row(std::span<const T> row, const PointsFormat& format, std::string&
 }  // namespace
 
 void write_points(const std::filesystem::path& path, Kind kind, std::size_t columns, std::uint64_t rows,
-                  const std::function<Points(std::uint64_t, std::size_t)>& make_rows) {
+                  const std::function<Points(std::uint64_t, std::size_t)>& make_rows,
+                  const std::function<void(const std::filesystem::path&)>& on_hidden_file) {
   HiddenFile file(path, random_token());
   const PointsFormat format = format_of(path.string(), kind, columns, rows);
+  if (on_hidden_file) on_hidden_file(file.path());
   file.create();
   file.write_at(0, format.header);
   std::uint64_t offset = format.header.size();

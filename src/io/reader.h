@@ -14,6 +14,8 @@ namespace rankcover {
 struct ReadOptions {
   std::string columns;   // As typed after --columns. Empty: every coordinate.
   bool strings = false;  // The metric compares strings, so each line or FASTA record is a row.
+  bool prefer_bytes =
+      false;  // Keep binary numbers of any type as bytes if they are all whole, from 0 to 255.
 };
 
 // Every fault in the file is an InputError that names the file and the place, counted from the file's start.

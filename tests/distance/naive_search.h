@@ -74,8 +74,10 @@ inline Answers rank_all(const Problem& problem, const Points& queries) {
 inline void expect_answers(const Space& space, const Index& index, Goal goal, const Answers& ranked,
                            const std::function<Work(const SearchTask&)>& search) {
   Answers found(ranked.size());
-  search({space, index, goal,
-          [&](Row row, std::span<Neighbor> best) { found[row].assign(best.begin(), best.end()); }});
+  search({space, index, goal, [&](std::span<const Row> rows, NeighborLists& best) {
+            for (std::size_t i = 0; i < rows.size(); ++i)
+              found[rows[i]].assign(best[i].begin(), best[i].end());
+          }});
   for (std::size_t query = 0; query < ranked.size(); ++query) {
     std::vector<Neighbor> expected = ranked[query];
     std::erase_if(expected, [&](const Neighbor& neighbor) { return neighbor.distance > goal.radius; });
@@ -86,7 +88,8 @@ inline void expect_answers(const Space& space, const Index& index, Goal goal, co
 }
 
 // The radii are distances that occur, so that rows lie on the boundary.
-inline void expect_exact_searches(const Problem& problem) {
+inline void expect_exact_searches(const Problem& problem,
+                                  const std::function<std::unique_ptr<Space>()>& make_space = {}) {
   const Answers own = rank_all(problem, problem.stored);
   const Answers outside = rank_all(problem, problem.queries);
   const std::vector<double> no_bounds(problem.queries.size(), kInfinity);
@@ -97,7 +100,9 @@ inline void expect_exact_searches(const Problem& problem) {
                                 {.radius = typical[typical.size() / 50].distance},
                                 {.radius = typical[typical.size() / 2].distance}};
   on_every_instruction_set([&] {
-    const std::unique_ptr<Space> space = problem.metric->make_space(problem.stored);
+    const std::unique_ptr<Space> space =
+        make_space ? make_space() : problem.metric->make_space(problem.stored);
+    ASSERT_NE(space, nullptr);
     for (const IndexEntry& entry : index_registry()) {
       if (!entry.fits(*problem.metric)) continue;
       SCOPED_TRACE(entry.name);

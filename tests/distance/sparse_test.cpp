@@ -132,8 +132,9 @@ TEST_P(SparseMetrics, MassTiesGoToTheSmallestRowsInLinearWork) {
   const std::unique_ptr<Space> space = given.metric->make_space(given.stored);
   const IndexEntry& entry = find_index(likeliest_index(given.stored, *given.metric, goal));
   std::vector<Id> last;
-  const auto keep_last = [&](Row row, std::span<Neighbor> best) {
-    if (row == 4999) std::ranges::transform(best, std::back_inserter(last), &Neighbor::id);
+  const auto keep_last = [&](std::span<const Row> queries, NeighborLists& best) {
+    if (queries.back() == 4999)
+      std::ranges::transform(best[queries.size() - 1], std::back_inserter(last), &Neighbor::id);
   };
   const Work work = search_stored({*space, *entry.build(*space, Spec(entry.name)), goal, keep_last});
   EXPECT_EQ(last, (std::vector<Id>{4999, 0, 1, 2}));

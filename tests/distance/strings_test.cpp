@@ -37,7 +37,7 @@ Strings random_strings(Dice& dice, std::size_t count, std::size_t longest, std::
   return strings;
 }
 
-Points points_of(const Strings& strings) {
+Points strings_of(const Strings& strings) {
   Points points(Kind::kText, 0);
   for (const std::u32string& text : strings) points.push_back(std::as_bytes(std::span(text)));
   return points;
@@ -46,8 +46,8 @@ Points points_of(const Strings& strings) {
 constexpr std::u32string_view kMixed{U"aAb\0é字😀", 7};
 
 TEST(Edit, CountsCharactersNotBytes) {
-  const Problem problem(options_for("edit"), points_of({U"sitting", U"naïve", U""}),
-                        points_of({U"kitten", U"naive"}));
+  const Problem problem(options_for("edit"), strings_of({U"sitting", U"naïve", U""}),
+                        strings_of({U"kitten", U"naive"}));
   EXPECT_EQ(problem.metric->distance(problem.queries[0], problem.stored, 0), 3);
   EXPECT_EQ(problem.metric->distance(problem.queries[1], problem.stored, 1), 1);
   EXPECT_EQ(problem.metric->distance(problem.queries[0], problem.stored, 2), 6);
@@ -57,7 +57,7 @@ TEST(Edit, EqualsTheTableWithinTheLimitAndNeverFallsBelowIt) {
   Dice dice;
   Strings strings = random_strings(dice, StringStrip::kRows - 3, 300, U"ACGT");
   strings.insert(strings.end(), {U"", std::u32string(128, U'A'), std::u32string(65, U'A')});
-  const Points points = points_of(strings);
+  const Points points = strings_of(strings);
   const StringStrip strip(points, all_rows(points.size()));
   for (const std::u32string& query : strings) {
     std::vector<std::size_t> expected;
@@ -81,7 +81,7 @@ TEST_P(LongestString, SearchesAreExact) {
   const Strings stored = random_strings(dice, GetParam() > 64 ? 70 : 150, GetParam(), kMixed);
   Strings queries = random_strings(dice, 10, GetParam(), U"abxy字");
   queries.insert(queries.end(), {U"", std::u32string(254, U'z'), std::u32string(255, U'a')});
-  expect_exact_searches({options_for("edit"), points_of(stored), points_of(queries)});
+  expect_exact_searches({options_for("edit"), strings_of(stored), strings_of(queries)});
 }
 
 // One for each width of lane, and one past them.
@@ -93,7 +93,7 @@ TEST(Edit, SearchesAreExactWithThousandsOfCharacters) {
   std::iota(alphabet.begin(), alphabet.end(), U'一');
   const Strings strings = random_strings(dice, 100, 12, alphabet);
   expect_exact_searches(
-      {options_for("edit"), points_of(strings), points_of(random_strings(dice, 5, 12, alphabet))});
+      {options_for("edit"), strings_of(strings), strings_of(random_strings(dice, 5, 12, alphabet))});
 }
 
 }  // namespace

@@ -6,7 +6,7 @@ add_executable(io_test ${sources})
 target_link_libraries(io_test PRIVATE rankcover_io Boost::iostreams GTest::gmock GTest::gtest_main rapidcheck)
 
 # GCC 12 sees a false overlap inside the gzip compressor of Boost.
-set_source_files_properties(files.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+target_compile_options(io_test PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
 add_test(NAME io_test COMMAND io_test)
 set_tests_properties(io_test PROPERTIES TIMEOUT 120 ENVIRONMENT "RC_PARAMS=seed=1;OMP_NUM_THREADS=2")

@@ -16,7 +16,7 @@ using namespace std::string_literals;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using Binary = FileTest;
-using Stream = FileTest;
+using Streamed = FileTest;
 using WritePoints = FileTest;
 
 std::string sizes(std::uint32_t rows, std::uint32_t columns) {
@@ -96,7 +96,7 @@ TEST_F(Binary, AMissingFileOrAFolderIsRefused) {
   EXPECT_THROW(static_cast<void>(read_points(path(""), 1)), InputError);
 }
 
-TEST_F(Stream, ACompressedFileCutAnywhereIsRefused) {
+TEST_F(Streamed, ACompressedFileCutAnywhereIsRefused) {
   for (const std::string extension : {".gz", ".xz", ".zst"}) {
     const std::string whole = compressed(extension, "1,2\n3,4\n");
     EXPECT_EQ(read("a.csv" + extension, whole + whole), (Rows{{1, 2}, {3, 4}, {1, 2}, {3, 4}})) << extension;
@@ -109,7 +109,7 @@ TEST_F(Stream, ACompressedFileCutAnywhereIsRefused) {
   }
 }
 
-TEST_F(Stream, ADamagedOrUncompressedFileIsRefused) {
+TEST_F(Streamed, ADamagedOrUncompressedFileIsRefused) {
   for (const std::string extension : {".gz", ".xz", ".zst"}) {
     EXPECT_THAT(refusal("a.csv" + extension, "1,2\n3,4\n5,6\n7,8\n"), HasSubstr("cannot decompress"));
   }
@@ -118,7 +118,7 @@ TEST_F(Stream, ADamagedOrUncompressedFileIsRefused) {
   EXPECT_THAT(refusal("a.csv.gz", damaged), HasSubstr("cannot decompress"));
 }
 
-TEST_F(Stream, BatchesJoinIntoTheWholeFile) {
+TEST_F(Streamed, BatchesJoinIntoTheWholeFile) {
   std::vector<float> values(1'200'000);
   std::iota(values.begin(), values.end(), 0.0f);
   const Points points =
@@ -126,7 +126,7 @@ TEST_F(Stream, BatchesJoinIntoTheWholeFile) {
   EXPECT_TRUE(std::ranges::equal(values_of<float>(points.bytes()), values));
 }
 
-TEST_F(Stream, APipeIsTouchedOnlyByTheReaderThatReadsIt) {
+TEST_F(Streamed, APipeIsTouchedOnlyByTheReaderThatReadsIt) {
   ASSERT_EQ(mkfifo(path("pipe").c_str(), 0600), 0);
   EXPECT_FALSE(open_reader(path("pipe"), {})->splits());
   const std::jthread writer([&] { std::ofstream(path("pipe")) << "x,y\n1,2\n"; });

@@ -36,7 +36,8 @@ struct PairProducts {
 #if HWY_TARGET == HWY_SCALAR
   static HWY_INLINE Query prepare(Ints codes) { return {even_bytes(codes), odd_bytes(codes)}; }
   static HWY_INLINE void add_pairs(Sum& sum, Ints stored, Ints query) {
-    sum.low.raw += (stored.raw & 0xFF) * ((query.raw & 0xFF) - 128) + (stored.raw >> 16) * ((query.raw >> 16) - 128);
+    sum.low.raw +=
+        (stored.raw & 0xFF) * ((query.raw & 0xFF) - 128) + (stored.raw >> 16) * ((query.raw >> 16) - 128);
   }
   static HWY_INLINE Ints total(const Sum& sum) { return sum.low; }
 #else
@@ -61,21 +62,25 @@ struct PairProducts {
 };
 
 #if HWY_TARGET == HWY_AVX3
-// Highway has no VNNI operation, and enabling it for the compiler would let it into code that must run without.
+// Highway has no VNNI operation, and enabling it for the compiler would let it into code that must run
+// without.
 struct VnniProducts {
   static constexpr std::size_t kOperands = 1;
   static constexpr std::size_t kStripVectors = 4;
-  using Sum = __m512i;
+  // With __m512i, whose lanes are 64 bits, g++ keeps two copies of every sum.
+  using Sum = std::int32_t __attribute__((vector_size(64)));
   using Query = std::array<Ints, kOperands>;
 
-  static HWY_INLINE Query prepare(Ints codes) { return {hn::Xor(codes, hn::BitCast(kI, hn::Set(kR, 0x80808080U)))}; }
+  static HWY_INLINE Query prepare(Ints codes) {
+    return {hn::Xor(codes, hn::BitCast(kI, hn::Set(kR, 0x80808080U)))};
+  }
   static HWY_INLINE void add(Sum& sum, Ints stored, const Query& query) {
     Sum result = sum;
     asm("vpdpbusd %2, %1, %0" : "+v"(result) : "v"(stored.raw), "v"(query[0].raw));
     sum = result;
   }
-  static HWY_INLINE Ints total(const Sum& sum) { return Ints{sum}; }
-  static HWY_INLINE Sum zero() { return hn::Zero(kI).raw; }
+  static HWY_INLINE Ints total(const Sum& sum) { return Ints{reinterpret_cast<__m512i>(sum)}; }
+  static HWY_INLINE Sum zero() { return Sum{}; }
 };
 #endif
 
@@ -87,14 +92,17 @@ HWY_INLINE auto with_products(const Run& run) {
   return run(PairProducts{});
 }
 
-template <class Products, std::size_t kVectors, bool kBothWays>
+enum class Mode : std::uint8_t { kOneWay, kBothWays, kReachOnly };
+
+template <class Products, std::size_t kVectors, Mode kMode>
 class StripScan {
  public:
+  static constexpr bool kBothWays = kMode == Mode::kBothWays;
   static constexpr std::size_t kQueries = 4;
   using Lanes = std::array<std::size_t, kQueries>;
 
   HWY_INLINE StripScan(const ByteTile& tile, const ByteQueries& queries, std::size_t first_row, Limits limits,
-                       Shortlists& out)
+                       Shortlists* out)
       : tile_(tile), queries_(queries), first_row_(first_row), limits_(limits), out_(out) {}
 
   HWY_INLINE LaneMask run(LaneMask active) {
@@ -166,7 +174,9 @@ class StripScan {
       Dots dots;
 #pragma GCC unroll 4
       for (std::size_t v = 0; v < kVectors; ++v) dots[v] = Products::total(sums[q][v]);
-      if (HWY_UNLIKELY(any_within(dots, lanes[q])) && q < real) {
+      if constexpr (kMode == Mode::kReachOnly) {
+        grown |= static_cast<LaneMask>(any_within(dots, lanes[q])) << lanes[q];
+      } else if (HWY_UNLIKELY(any_within(dots, lanes[q])) && q < real) {
         append(dots, lanes[q]);
         grown |= lane_bit(lanes[q]);
       }
@@ -193,11 +203,12 @@ class StripScan {
   }
 
   HWY_INLINE void append(const Dots& dots, std::size_t lane) {
-    Appender appender(out_, lane);
+    Appender appender(*out_, lane);
 #pragma GCC unroll 4
     for (std::size_t v = 0; v < kVectors; ++v) {
       const std::size_t row = first_row_ + v * kWidth;
-      const Ints squared = hn::Load(kI, tile_.terms + row) + hn::Set(kI, queries_.terms[lane]) - dots[v] - dots[v];
+      const Ints squared =
+          hn::Load(kI, tile_.terms + row) + hn::Set(kI, queries_.terms[lane]) - dots[v] - dots[v];
       const Floats keys = hn::ConvertTo(kF, squared) * hn::Set(kF, queries_.key_unit);
       Floats limit = hn::Set(kF, limits_.lanes[lane]);
       if constexpr (kBothWays) limit = hn::Max(limit, hn::Load(kF, limits_.rows + row));
@@ -214,7 +225,7 @@ class StripScan {
   const ByteQueries& queries_;
   const std::size_t first_row_;
   const Limits limits_;
-  Shortlists& out_;
+  Shortlists* const out_;
 };
 
 }  // namespace
@@ -226,22 +237,33 @@ void set_query(ByteQueries& queries, std::size_t lane, const std::uint8_t* codes
     std::int32_t* operands = queries.operands.data() + lane * Products::kOperands * stride;
     for (std::size_t word = 0; word < queries.words; word += kWidth) {
       const auto query = Products::prepare(load_words(codes + 4 * word));
-      for (std::size_t o = 0; o < Products::kOperands; ++o) hn::Store(query[o], kI, operands + o * stride + word);
+      for (std::size_t o = 0; o < Products::kOperands; ++o)
+        hn::Store(query[o], kI, operands + o * stride + word);
     }
+  });
+}
+
+template <Mode kMode>
+HWY_INLINE LaneMask scan_strips(const ByteTile& tile, const ByteQueries& queries, LaneMask active,
+                                Limits limits, Shortlists* out) {
+  return with_products([&]<class Products>(Products) HWY_ATTR {
+    LaneMask grown = 0;
+    for_each_strip<Products::kStripVectors>(tile.size, [&]<std::size_t kVectors>(std::size_t first) HWY_ATTR {
+      const LaneMask open = kMode == Mode::kReachOnly ? active & ~grown : active;
+      grown |= StripScan<Products, kVectors, kMode>(tile, queries, first, limits, out).run(open);
+    });
+    return grown;
   });
 }
 
 LaneMask scan_tile(const ByteTile& tile, const ByteQueries& queries, LaneMask active, Limits limits,
                    Shortlists& out) {
-  return with_products([&]<class Products>(Products) HWY_ATTR {
-    LaneMask grown = 0;
-    for_each_strip<Products::kStripVectors>(tile.size, [&]<std::size_t kVectors>(std::size_t first) HWY_ATTR {
-      grown |= limits.rows == nullptr
-                   ? StripScan<Products, kVectors, false>(tile, queries, first, limits, out).run(active)
-                   : StripScan<Products, kVectors, true>(tile, queries, first, limits, out).run(active);
-    });
-    return grown;
-  });
+  return limits.rows == nullptr ? scan_strips<Mode::kOneWay>(tile, queries, active, limits, &out)
+                                : scan_strips<Mode::kBothWays>(tile, queries, active, limits, &out);
+}
+
+LaneMask reach_tile(const ByteTile& tile, const ByteQueries& queries, LaneMask active, const float* limits) {
+  return scan_strips<Mode::kReachOnly>(tile, queries, active, {limits}, nullptr);
 }
 
 void row_keys(const std::uint8_t* query, std::int32_t query_term, const std::uint8_t* matrix,
@@ -266,6 +288,7 @@ namespace rankcover {
 
 HWY_EXPORT(set_query);
 HWY_EXPORT(scan_tile);
+HWY_EXPORT(reach_tile);
 HWY_EXPORT(row_keys);
 
 void set_byte_query(ByteQueries& queries, std::size_t lane, const std::uint8_t* codes, std::int32_t term) {
@@ -276,6 +299,11 @@ void set_byte_query(ByteQueries& queries, std::size_t lane, const std::uint8_t* 
 LaneMask scan_byte_tile(const ByteTile& tile, const ByteQueries& queries, LaneMask active, Limits limits,
                         Shortlists& out) {
   return HWY_DYNAMIC_DISPATCH(scan_tile)(tile, queries, active, limits, out);
+}
+
+LaneMask lanes_reaching_byte_tile(const ByteTile& tile, const ByteQueries& queries, LaneMask active,
+                                  const float* limits) {
+  return HWY_DYNAMIC_DISPATCH(reach_tile)(tile, queries, active, limits);
 }
 
 void byte_row_keys(const std::uint8_t* query, std::int32_t query_term, const std::uint8_t* matrix,

@@ -26,7 +26,7 @@ struct ByteTile {
 
 struct ByteQueries {
   std::size_t words = 0;
-  float key_unit = 1;            // A squared distance between codes, times this, is a key.
+  float key_unit = 1;             // A squared distance between codes, times this, is a key.
   Buffer<std::int32_t> operands;  // In the form that the instruction set in use multiplies.
   PerLane<std::int32_t> terms{};
 };
@@ -36,6 +36,10 @@ void set_byte_query(ByteQueries& queries, std::size_t lane, const std::uint8_t* 
 // Appends the rows within their limits, and returns the lanes that grew.
 LaneMask scan_byte_tile(const ByteTile& tile, const ByteQueries& queries, LaneMask active, Limits limits,
                         Shortlists& out);
+
+// The lanes that may have a row within their limit.
+[[nodiscard]] LaneMask lanes_reaching_byte_tile(const ByteTile& tile, const ByteQueries& queries,
+                                                LaneMask active, const float* limits);
 
 // Squared distances from one query's codes to some rows of a row-major matrix.
 void byte_row_keys(const std::uint8_t* query, std::int32_t query_term, const std::uint8_t* matrix,

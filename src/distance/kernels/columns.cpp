@@ -14,7 +14,8 @@ namespace {
 
 // Touches nothing past `size`, where another thread may be at work.
 template <class Tag, class T>
-HWY_INLINE std::size_t split_one(Tag tag, T* values, const float* deciding, std::size_t size, float cut, T* spare) {
+HWY_INLINE std::size_t split_one(Tag tag, T* values, const float* deciding, std::size_t size, float cut,
+                                 T* spare) {
   std::size_t low = 0;
   std::size_t high = 0;
   std::size_t at = 0;
@@ -44,8 +45,8 @@ void measure(const ColumnRange& range, float* box) {
     Floats low = hn::Set(kF, values[0]);
     Floats high = low;
     for (std::size_t at = 0; at < range.size; at += range.size < kWidth ? 1 : kWidth) {
-      const Floats some =
-          range.size < kWidth ? hn::Set(kF, values[at]) : hn::LoadU(kF, values + std::min(at, range.size - kWidth));
+      const Floats some = range.size < kWidth ? hn::Set(kF, values[at])
+                                              : hn::LoadU(kF, values + std::min(at, range.size - kWidth));
       low = hn::Min(low, some);
       high = hn::Max(high, some);
     }
@@ -60,7 +61,8 @@ std::size_t split(const ColumnRange& range, std::size_t column, float cut) {
   float* deciding = range.values + column * range.stride;
   split_one(kR, range.rows, deciding, range.size, cut, reinterpret_cast<Row*>(spare.data()));
   for (std::size_t other = 0; other < range.count; ++other) {
-    if (other != column) split_one(kF, range.values + other * range.stride, deciding, range.size, cut, spare_floats);
+    if (other != column)
+      split_one(kF, range.values + other * range.stride, deciding, range.size, cut, spare_floats);
   }
   return split_one(kF, deciding, deciding, range.size, cut, spare_floats);
 }

@@ -29,7 +29,8 @@ HWY_INLINE Floats add_term(Floats key, Floats difference, float power) {
 template <class Run>
 HWY_INLINE LaneMask with_norm(const Axes& axes, const Run& run) {
   const auto with_periods = [&]<Norm kNorm>() HWY_ATTR {
-    return axes.periods.empty() ? run.template operator()<kNorm, false>() : run.template operator()<kNorm, true>();
+    return axes.periods.empty() ? run.template operator()<kNorm, false>()
+                                : run.template operator()<kNorm, true>();
   };
   if (axes.norm == Norm::kSquares) return with_periods.template operator()<Norm::kSquares>();
   if (axes.norm == Norm::kSum) return with_periods.template operator()<Norm::kSum>();
@@ -116,14 +117,17 @@ struct TileScan {
   }
 
   LaneMask run(LaneMask active) const {
-    const float row_limit = limits.rows == nullptr ? 0 : *std::max_element(limits.rows, limits.rows + tile.size);
+    const float row_limit =
+        limits.rows == nullptr ? 0 : *std::max_element(limits.rows, limits.rows + tile.size);
     LaneMask grown = 0;
     for_each_strip<4>(tile.size, [&]<std::size_t kVectors>(std::size_t first_row) HWY_ATTR {
       LaneMask left = active;
-      // Two queries share each load; the power norm is bound by arithmetic instead.
-      while (kNorm != Norm::kPowers && (left & (left - 1)) != 0) {
-        const std::size_t first = pop_lane(left);
-        grown |= strip<2, kVectors>({first, pop_lane(left)}, first_row, row_limit);
+      // Two queries share each load, unless arithmetic is the bottleneck anyway.
+      if constexpr (kNorm != Norm::kPowers && !kPeriodic) {
+        while ((left & (left - 1)) != 0) {
+          const std::size_t first = pop_lane(left);
+          grown |= strip<2, kVectors>({first, pop_lane(left)}, first_row, row_limit);
+        }
       }
       while (left != 0) grown |= strip<1, kVectors>({pop_lane(left)}, first_row, row_limit);
     });
@@ -172,7 +176,8 @@ LaneMask scan_tile(const Axes& axes, std::size_t lead, const FloatTile& tile, co
   });
 }
 
-LaneMask test_box(const Axes& axes, const float* lead, const float* box, const float* limits, LaneMask active) {
+LaneMask test_box(const Axes& axes, const float* lead, const float* box, const float* limits,
+                  LaneMask active) {
   return with_norm(axes, [&]<Norm kNorm, bool kPeriodic>() HWY_ATTR {
     return reach_box<kNorm, kPeriodic>(axes, lead, box, limits, active);
   });

@@ -23,7 +23,8 @@ HWY_INLINE hn::Vec<Tag> load_doubles(Tag tag, const T* values) {
   } else if constexpr (std::is_same_v<T, float>) {
     return hn::PromoteTo(tag, hn::LoadU(hn::Rebind<float, Tag>(), values));
   } else {
-    return hn::PromoteTo(tag, hn::PromoteTo(hn::Rebind<std::int32_t, Tag>(), hn::LoadU(hn::Rebind<T, Tag>(), values)));
+    return hn::PromoteTo(
+        tag, hn::PromoteTo(hn::Rebind<std::int32_t, Tag>(), hn::LoadU(hn::Rebind<T, Tag>(), values)));
   }
 }
 
@@ -64,15 +65,16 @@ HWY_INLINE std::array<double, kSums> fold(std::size_t columns, const Terms& term
 }
 
 template <Norm kNorm, bool kPlain, class T>
-void sum_differences(const ColumnRules& rules, const T* query, const Points& points, std::span<const Row> rows,
-                     double* sums) {
+void sum_differences(const ColumnRules& rules, const T* query, const Points& points,
+                     std::span<const Row> rows, double* sums) {
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (points.columns() > kVector && i + 1 < rows.size()) points.prefetch(rows[i + 1]);
     const T* stored = points.row<T>(rows[i]).data();
     sums[i] = fold<1, kNorm == Norm::kMax>(points.columns(), [&](auto tag, std::size_t at) HWY_ATTR {
       auto term = load_doubles(tag, query + at) - load_doubles(tag, stored + at);
       if (!kPlain || kNorm != Norm::kSquares) term = hn::Abs(term);
-      if (!kPlain && !rules.periods.empty()) term = hn::Min(term, load_doubles(tag, &rules.periods[at]) - term);
+      if (!kPlain && !rules.periods.empty())
+        term = hn::Min(term, load_doubles(tag, &rules.periods[at]) - term);
       if (kNorm == Norm::kSquares) term = term * term;
       if (!kPlain && !rules.weights.empty()) term = term * load_doubles(tag, &rules.weights[at]);
       return std::array{term};
@@ -115,13 +117,13 @@ void differences(Norm norm, const ColumnRules& rules, RowBytes query, const Poin
   });
 }
 
-Products products(Kind kind, std::span<const double> weights, RowBytes first, RowBytes second, double first_scale,
-                  double second_scale) {
+Products products(Kind kind, std::span<const double> weights, RowBytes first, RowBytes second,
+                  double first_scale, double second_scale) {
   return sum_products<false>(kind, weights, first, second, first_scale, second_scale);
 }
 
-Products diagonals(Kind kind, std::span<const double> weights, RowBytes first, RowBytes second, double first_scale,
-                   double second_scale) {
+Products diagonals(Kind kind, std::span<const double> weights, RowBytes first, RowBytes second,
+                   double first_scale, double second_scale) {
   return sum_products<true>(kind, weights, first, second, first_scale, second_scale);
 }
 

@@ -18,8 +18,8 @@ HWY_INLINE Ints count_if(Ints counts, FloatMask mask) {
   return hn::IfThenElse(hn::RebindMask(kI, mask), counts + hn::Set(kI, 1), counts);
 }
 
-// The least of some keys, used as pivots, that `wanted` keys do not exceed. Ranking a few pivots against all the
-// keys needs no branch, and overshoots by about the number of keys for each pivot.
+// The least of some keys, used as pivots, that `wanted` keys do not exceed. Ranking a few pivots against all
+// the keys needs no branch, and overshoots by about the number of keys for each pivot.
 template <std::size_t kVectors>
 HWY_INLINE float pivot_above(const float* keys, std::size_t count, std::size_t wanted) {
   std::array<Floats, kVectors> pivots;
@@ -72,11 +72,11 @@ HWY_INLINE void sort_by_ranking(float* keys, Row* rows, std::size_t count) {
 
 }  // namespace
 
-std::size_t cut(float* keys, Row* rows, std::size_t count, std::size_t wanted, const KeyScale& scale, float error,
-                float& limit) {
+std::size_t cut(float* keys, Row* rows, std::size_t count, std::size_t wanted, const KeyScale& scale,
+                float error, float& limit) {
   constexpr std::size_t kFew = std::min<std::size_t>(4, kVector / kWidth);
-  const float pivot =
-      count <= kFew * kWidth ? pivot_above<kFew>(keys, count, wanted) : pivot_above<2 * kFew>(keys, count, wanted);
+  const float pivot = count <= kFew * kWidth ? pivot_above<kFew>(keys, count, wanted)
+                                             : pivot_above<2 * kFew>(keys, count, wanted);
   limit = std::min(limit, scale.widen(pivot, error));
   const Floats bound = hn::Set(kF, limit);
   std::size_t kept = 0;
@@ -116,12 +116,14 @@ namespace rankcover {
 HWY_EXPORT(cut);
 HWY_EXPORT(sort);
 
-std::size_t cut_shortlist(float* keys, Row* rows, std::size_t count, std::size_t wanted, const KeyScale& scale,
-                          float error, float& limit) {
+std::size_t cut_shortlist(float* keys, Row* rows, std::size_t count, std::size_t wanted,
+                          const KeyScale& scale, float error, float& limit) {
   return HWY_DYNAMIC_DISPATCH(cut)(keys, rows, count, wanted, scale, error, limit);
 }
 
-void sort_shortlist(float* keys, Row* rows, std::size_t count) { HWY_DYNAMIC_DISPATCH(sort)(keys, rows, count); }
+void sort_shortlist(float* keys, Row* rows, std::size_t count) {
+  HWY_DYNAMIC_DISPATCH(sort)(keys, rows, count);
+}
 
 }  // namespace rankcover
 #endif

@@ -54,7 +54,8 @@ HWY_INLINE void multiply_block(const MatrixView& left, const MatrixView& right, 
     rows[r] = std::min(row + r, left.rows - 1);
 #pragma GCC unroll 4
     for (std::size_t v = 0; v < kVectors; ++v) {
-      sums[r][v] = begin == 0 ? hn::Zero(kF) : hn::LoadU(kF, product + rows[r] * right.columns + column + v * kWidth);
+      sums[r][v] =
+          begin == 0 ? hn::Zero(kF) : hn::LoadU(kF, product + rows[r] * right.columns + column + v * kWidth);
     }
   }
   for (std::size_t inner = begin; inner < end; ++inner) {
@@ -83,23 +84,25 @@ void multiply_matrices(const MatrixView& left, const MatrixView& right, float* p
   constexpr std::size_t kDepth = 128;  // A strip of `right` this deep stays in the first-level cache.
   for (std::size_t begin = 0; begin < left.columns; begin += kDepth) {
     const std::size_t end = std::min(left.columns, begin + kDepth);
-    for_each_strip<kWidth == 16 ? 4 : 2>(right.columns, [&]<std::size_t kVectors>(std::size_t column) HWY_ATTR {
-      constexpr std::size_t kRows = kVectors == 1 ? 8 : 4;
-      for (std::size_t row = 0; row < left.rows; row += kRows) {
-        multiply_block<kRows, kVectors>(left, right, row, column, begin, end, product);
-      }
-    });
+    for_each_strip<kWidth == 16 ? 4 : 2>(
+        right.columns, [&]<std::size_t kVectors>(std::size_t column) HWY_ATTR {
+          constexpr std::size_t kRows = kVectors == 1 ? 8 : 4;
+          for (std::size_t row = 0; row < left.rows; row += kRows) {
+            multiply_block<kRows, kVectors>(left, right, row, column, begin, end, product);
+          }
+        });
   }
 }
 
-// Rounds of 45-degree turns between the two halves, each followed by a perfect shuffle. Signs are scrambled first,
-// or smooth rows would gather in a few coordinates.
+// Rounds of 45-degree turns between the two halves, each followed by a perfect shuffle. Signs are scrambled
+// first, or smooth rows would gather in a few coordinates.
 void mix_row(std::span<float> values, std::span<float> spare) {
   const std::size_t half = values.size() / 2;
   float* __restrict from = values.data();
   float* __restrict to = spare.data();
   for (std::uint32_t i = 0; i < values.size(); ++i) {
-    from[i] = std::bit_cast<float>(std::bit_cast<std::uint32_t>(from[i]) ^ (i * i * 0x9E3779B9U & 0x80000000U));
+    from[i] =
+        std::bit_cast<float>(std::bit_cast<std::uint32_t>(from[i]) ^ (i * i * 0x9E3779B9U & 0x80000000U));
   }
   const auto turn = [&](const float* __restrict in, float* __restrict out) HWY_ATTR {
     for_each_vector(half, [&](auto tag, std::size_t at) HWY_ATTR {
@@ -151,7 +154,8 @@ Rounding round_row(std::span<const float> values, const float* origin, float ste
   for_each_vector(values.size(), [&]<class Tag>(Tag tag, std::size_t at) HWY_ATTR {
     const hn::RebindToSigned<Tag> ints;
     const hn::Rebind<std::uint8_t, Tag> bytes;
-    const auto steps = (hn::LoadU(tag, values.data() + at) - hn::LoadU(tag, origin + at)) * hn::Set(tag, 1 / step);
+    const auto steps =
+        (hn::LoadU(tag, values.data() + at) - hn::LoadU(tag, origin + at)) * hn::Set(tag, 1 / step);
     const auto clamped = hn::Min(hn::IfThenElseZero(steps > hn::Zero(tag), steps), hn::Set(tag, 255));
     const auto code = hn::NearestInt(clamped);
     const auto rounded_off = clamped - hn::ConvertTo(tag, code);

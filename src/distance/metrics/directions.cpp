@@ -41,7 +41,11 @@ class DirectionMetric : public VectorMetric {
       : VectorMetric({.dimensions = shape.columns + extra_dimensions, .periods = {}}),
         directions_({shape.kind, Weights(options.weights, 2, shape.kind)}) {}
 
-  void prepare(Points& points, std::span<const Id> ids) const override { weights().check_range(points, ids); }
+  // Smaller rows have no length that float64 can divide by, or, under dot, no products that it can tell
+  // apart.
+  void prepare(Points& points, std::span<const Id> ids) const override {
+    weights().prepare(points, ids, symmetric() ? 1e-280 : 1e-140);
+  }
   // The square root of the rounding in a sum of products.
   double noise() const override {
     return std::sqrt(0x1p-53 * static_cast<double>(geometry().dimensions + 64));

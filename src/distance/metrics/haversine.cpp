@@ -28,8 +28,8 @@ const Place& place_of(RowBytes row) { return values_of<Place>(row).front(); }
 Place make_place(double latitude, double longitude, Id id) {
   if (std::abs(latitude) > 90 || std::abs(longitude) > 360) {
     throw InputError(
-        "row {}: ({}, {}) is not a latitude from -90 to 90 and a longitude from -360 to 360, in that order", id + 1,
-        latitude, longitude);
+        "row {}: ({}, {}) is not a latitude from -90 to 90 and a longitude from -360 to 360, in that order",
+        id + 1, latitude, longitude);
   }
   const double cos_latitude = std::cos(latitude * kRadiansPerDegree);
   return {latitude,
@@ -56,7 +56,8 @@ class Haversine final : public VectorMetric {
     points = std::move(places);
   }
 
-  void distances(RowBytes query, const Points& points, std::span<const Row> rows, double* out) const override {
+  void distances(RowBytes query, const Points& points, std::span<const Row> rows,
+                 double* out) const override {
     const Place& from = place_of(query);
     for (const Row row : rows) {
       const Place& to = place_of(points[row]);
@@ -83,8 +84,9 @@ class Haversine final : public VectorMetric {
 
 MetricPointer make_haversine(const MetricOptions& /*options*/, DataShape shape) {
   if (shape.columns != 2) {
-    throw InputError("--metric haversine needs 2 columns, latitude then longitude, not {}; choose them with --columns",
-                     shape.columns);
+    throw InputError(
+        "--metric haversine needs 2 columns, latitude then longitude, not {}; choose them with --columns",
+        shape.columns);
   }
   return std::make_unique<Haversine>();
 }

@@ -76,13 +76,15 @@ class Minkowski final : public VectorMetric {
       points.widen(Kind::kDoubles, points.columns());
       const std::span<double> values = points.values<double>();
       for (std::size_t first = 0; first < values.size(); first += periods_.size()) {
-        for (std::size_t i = 0; i < periods_.size(); ++i) values[first + i] = wrap(values[first + i], periods_[i]);
+        for (std::size_t i = 0; i < periods_.size(); ++i)
+          values[first + i] = wrap(values[first + i], periods_[i]);
       }
     }
-    weights_.check_range(points, ids);
+    weights_.prepare(points, ids);
   }
 
-  void distances(RowBytes query, const Points& points, std::span<const Row> rows, double* out) const override {
+  void distances(RowBytes query, const Points& points, std::span<const Row> rows,
+                 double* out) const override {
     if (geometry().norm == Norm::kPowers) {
       visit_dense(points.kind(), [&]<class T>(T) {
         for (const Row row : rows) *out++ = power_distance(values_of<T>(query), points.row<T>(row));
@@ -94,7 +96,9 @@ class Minkowski final : public VectorMetric {
     for (std::size_t i = 0; i < rows.size(); ++i) out[i] = std::sqrt(out[i]);
   }
 
-  void place(RowBytes row, Role /*role*/, double* coordinates) const override { weights_.place(row, 1, coordinates); }
+  void place(RowBytes row, Role /*role*/, double* coordinates) const override {
+    weights_.place(row, 1, coordinates);
+  }
 
  private:
   template <class T>
@@ -124,9 +128,13 @@ class Minkowski final : public VectorMetric {
 
 }  // namespace
 
-MetricPointer make_euclidean(const MetricOptions& options, DataShape shape) { return Minkowski::make(options, shape, 2); }
+MetricPointer make_euclidean(const MetricOptions& options, DataShape shape) {
+  return Minkowski::make(options, shape, 2);
+}
 
-MetricPointer make_manhattan(const MetricOptions& options, DataShape shape) { return Minkowski::make(options, shape, 1); }
+MetricPointer make_manhattan(const MetricOptions& options, DataShape shape) {
+  return Minkowski::make(options, shape, 1);
+}
 
 MetricPointer make_chebyshev(const MetricOptions& options, DataShape shape) {
   return Minkowski::make(options, shape, kInfinity);

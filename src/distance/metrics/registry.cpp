@@ -32,10 +32,15 @@ struct MetricEntry {
 };
 
 constexpr std::array kMetrics{
-    MetricEntry{.name = "euclidean", .dense = make_euclidean, .sparse = make_sparse_euclidean, .weights = true, .box = true},
+    MetricEntry{.name = "euclidean",
+                .dense = make_euclidean,
+                .sparse = make_sparse_euclidean,
+                .weights = true,
+                .box = true},
     MetricEntry{.name = "manhattan", .dense = make_manhattan, .weights = true, .box = true},
     MetricEntry{.name = "chebyshev", .dense = make_chebyshev, .weights = true, .box = true},
-    MetricEntry{.name = "minkowski", .dense = make_minkowski, .parameters = "p", .weights = true, .box = true},
+    MetricEntry{
+        .name = "minkowski", .dense = make_minkowski, .parameters = "p", .weights = true, .box = true},
     MetricEntry{.name = "cosine", .dense = make_cosine, .sparse = make_sparse_cosine, .weights = true},
     MetricEntry{.name = "angle", .dense = make_angle, .sparse = make_sparse_angle, .weights = true},
     MetricEntry{.name = "dot", .dense = make_dot, .sparse = make_sparse_dot, .weights = true},
@@ -91,19 +96,23 @@ void check_metric(const MetricOptions& options) {
   check_numbers("--box", options.box);
 }
 
-bool metric_compares_strings(const MetricOptions& options) { return find_metric(options.spec).text != nullptr; }
+bool metric_compares_strings(const MetricOptions& options) {
+  return find_metric(options.spec).text != nullptr;
+}
 
 std::unique_ptr<Metric> make_metric(const MetricOptions& options, DataShape shape) {
   const Maker maker = find_metric(options.spec).maker(shape.kind);
   if (maker == nullptr) {
-    throw InputError("--metric {} does not work on {} data; these do: {}", options.spec.name(), name_of(shape.kind),
-                     names_where([&](const MetricEntry& entry) { return entry.maker(shape.kind) != nullptr; }));
+    throw InputError(
+        "--metric {} does not work on {} data; these do: {}", options.spec.name(), name_of(shape.kind),
+        names_where([&](const MetricEntry& entry) { return entry.maker(shape.kind) != nullptr; }));
   }
   if (!is_dense(shape.kind) && (!options.weights.empty() || !options.box.empty() || options.packed)) {
     throw InputError("--weights, --box and --packed need dense data, not {}", name_of(shape.kind));
   }
   if (!options.weights.empty() && options.weights.size() != shape.columns) {
-    throw InputError("--weights has {} values, but the data has {} columns", options.weights.size(), shape.columns);
+    throw InputError("--weights has {} values, but the data has {} columns", options.weights.size(),
+                     shape.columns);
   }
   if (options.box.size() > 1 && options.box.size() != shape.columns) {
     throw InputError("--box has {} values, but the data has {} columns; give one for all or one for each",

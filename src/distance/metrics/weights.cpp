@@ -1,12 +1,14 @@
 #include "src/distance/metrics/weights.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "src/core/error.h"
 
 namespace rankcover {
 
-Weights::Weights(std::vector<double> weights, double power, Kind kind) : values_(std::move(weights)), kind_(kind) {
+Weights::Weights(std::vector<double> weights, double power, Kind kind)
+    : values_(std::move(weights)), kind_(kind) {
   for (const double weight : values_) roots_.push_back(std::pow(weight, 1 / power));
 }
 
@@ -18,16 +20,27 @@ void Weights::place(RowBytes row, double scale, double* coordinates) const {
   for (std::size_t i = 0; i < roots_.size(); ++i) coordinates[i] *= roots_[i];
 }
 
-void Weights::check_range(const Points& points, std::span<const Id> ids) const {
-  if (roots_.empty() || points.kind() != Kind::kDoubles) return;
-  for (std::size_t row = 0; row < points.size(); ++row) {
-    for (std::size_t column = 0; column < roots_.size(); ++column) {
-      if (std::abs(points.row<double>(row)[column]) * roots_[column] > kLargestValue) {
-        throw InputError("row {}, column {}: the weighted value is above the limit of {}", ids[row] + 1, column + 1,
-                         kLargestValue);
+void Weights::prepare(Points& points, std::span<const Id> ids, double least) const {
+  if (roots_.empty() && (least == 0 || points.kind() != Kind::kDoubles)) return;
+  visit_dense(points.kind(), [&]<class T>(T) {
+    for (std::size_t row = 0; row < points.size(); ++row) {
+      const std::span<T> values = points.values<T>().subspan(row * points.columns(), points.columns());
+      double largest = 0;
+      bool zero = true;
+      for (std::size_t column = 0; column < values.size(); ++column) {
+        if (root(column) == 0) values[column] = 0;
+        zero = zero && values[column] == 0;
+        largest = std::max(largest, std::abs(static_cast<double>(values[column])) * root(column));
+      }
+      if (largest > kLargestValue)
+        throw InputError("row {}: a weighted value is above the limit of {}", ids[row] + 1, kLargestValue);
+      if (!zero && largest < least) {
+        throw InputError(
+            "row {}: all its values are below this metric's limit of {}; scale them up or make them 0",
+            ids[row] + 1, least);
       }
     }
-  }
+  });
 }
 
 }  // namespace rankcover

@@ -17,8 +17,10 @@ class Weights {
   [[nodiscard]] double root(std::size_t column) const { return roots_.empty() ? 1 : roots_[column]; }
   // Writes the row's values, each times `scale` and then times its weight's root.
   void place(RowBytes row, double scale, double* coordinates) const;
-  // Refuses values that the weights would carry past what float64 can square and sum.
-  void check_range(const Points& points, std::span<const Id> ids) const;
+  // Clears the columns of weight 0, so that rows which differ only there are twins. Refuses values that the
+  // weights would carry past what float64 can square and sum, and rows that are not zero but nowhere reach
+  // `least`.
+  void prepare(Points& points, std::span<const Id> ids, double least = 0) const;
 
  private:
   std::vector<double> values_;

@@ -21,7 +21,8 @@ Ranges measure_ranges(std::span<const Row> rows, std::size_t dimensions,
   std::mutex merging;
   parallel_ranges(rows.size(), 2048, [&](std::size_t begin, std::size_t end) {
     Ranges some = empty;
-    for (std::size_t i = begin; i < end; ++i) extend_ranges(values_of_row(rows[i]), some.low.data(), some.high.data());
+    for (std::size_t i = begin; i < end; ++i)
+      extend_ranges(values_of_row(rows[i]), some.low.data(), some.high.data());
     const std::scoped_lock lock(merging);
     extend_ranges(some.low, all.low.data(), all.high.data());
     extend_ranges(some.high, all.low.data(), all.high.data());

@@ -39,7 +39,8 @@ class CodedRows {
     std::int32_t query_term;
     std::int32_t stored_term;
     float rounding;  // The length lost to rounding.
-    float clamping;  // The length lost before that. Clamping never moves rows apart, so lower bounds ignore it.
+    float
+        clamping;  // The length lost before that. Clamping never moves rows apart, so lower bounds ignore it.
   };
 
   // Rows start `alignment` bytes apart or a multiple of it.
@@ -76,7 +77,8 @@ class CodeTiles {
 
   [[nodiscard]] ByteTile tile(const TileLayout& layout, std::size_t tile) const {
     const std::size_t slot = layout.first_slot(tile);
-    return {words_.data() + slot * words_per_row_, terms_.data() + slot, layout[tile].data(), layout[tile].size()};
+    return {words_.data() + slot * words_per_row_, terms_.data() + slot, layout[tile].data(),
+            layout[tile].size()};
   }
 
  private:

@@ -42,15 +42,18 @@ class ByteSpace final : public Space {
       lead.assign(kLanes * space.frame_.axes().count, 0);
     }
 
+    void prefetch(Row row) const override {
+      if (space_.frame_.dimensions() > Chart::kMostAxes) return;
+      points().prefetch(row);
+      space_.stored_.prefetch(row);
+    }
+
     ByteQueries queries;
 
    private:
     void encode(Role role) override {
       const bool stored = space_.holds(*this, role);
-      for (const Row row : rows()) {
-        points().prefetch(row);
-        if (stored) space_.stored_.prefetch(row);
-      }
+
       space_.frame_.locate(points(), rows(), role, lead.data(), kLanes, errors.data());
       exact = space_.lossless_ ? lanes() : 0;
       if (!stored && !outside_) outside_ = space_.stored_.for_packet();
@@ -75,9 +78,11 @@ class ByteSpace final : public Space {
     ByteTiles(const ByteSpace& space, TileLayout rows)
         : Tiles(std::move(rows), space.cycles_per_pair()), codes_(space.stored_, layout()) {}
 
-    LaneMask scan(Packet& packet, LaneMask active, std::size_t tile, Limits limits, Shortlists& out) const override {
+    LaneMask scan(Packet& packet, LaneMask active, std::size_t tile, Limits limits,
+                  Shortlists& out) const override {
       count_scan(packet, active, tile);
-      return scan_byte_tile(codes_.tile(layout(), tile), static_cast<BytePacket&>(packet).queries, active, limits, out);
+      return scan_byte_tile(codes_.tile(layout(), tile), static_cast<BytePacket&>(packet).queries, active,
+                            limits, out);
     }
 
    private:
@@ -95,7 +100,8 @@ class ByteSpace final : public Space {
 std::unique_ptr<Space> make_exact_byte_space(const Points& points, const Frame& frame) {
   auto origin = find_byte_origin(points, frame);
   if (!origin) return nullptr;
-  return std::make_unique<ByteSpace>(points, frame, ByteCoder{.origin = std::move(*origin), .centre = {}}, true);
+  return std::make_unique<ByteSpace>(points, frame, ByteCoder{.origin = std::move(*origin), .centre = {}},
+                                     true);
 }
 
 std::unique_ptr<Space> make_sketch_space(const Points& points, const Frame& frame) {
@@ -110,7 +116,8 @@ std::unique_ptr<Space> make_sketch_space(const Points& points, const Frame& fram
   const Buffer<Row> sample = sample_rows(points.size(), 512);
   const Ranges plain = ranges_of(sample, {});
   ByteCoder coder;
-  for (std::size_t i = 0; i < plain.low.size(); ++i) coder.centre.push_back(plain.low[i] / 2 + plain.high[i] / 2);
+  for (std::size_t i = 0; i < plain.low.size(); ++i)
+    coder.centre.push_back(plain.low[i] / 2 + plain.high[i] / 2);
   if (ranges_of(sample, coder.centre).widest() > 0.9F * plain.widest()) coder.centre.clear();
 
   Ranges ranges = ranges_of(all_rows(points.size()), coder.centre);

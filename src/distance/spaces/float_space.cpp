@@ -34,7 +34,8 @@ class FloatSpace final : public Space {
 
 class FloatPacket final : public Packet {
  public:
-  explicit FloatPacket(const FloatSpace& space) : space_(space), queries_(kLanes * space.frame().dimensions()) {
+  explicit FloatPacket(const FloatSpace& space)
+      : space_(space), queries_(kLanes * space.frame().dimensions()) {
     lead.assign(kLanes * space.frame().axes().count, 0);
   }
 
@@ -44,7 +45,7 @@ class FloatPacket final : public Packet {
   void encode(Role role) override {
     const std::span<const std::uint32_t> order = space_.frame().order();
     const std::size_t lead_axes = space_.frame().axes().count;
-    for (const Row row : rows()) points().prefetch(row);
+    for (const Row row : rows()) __builtin_prefetch(points()[row].data());
     exact = space_.integers() ? lanes() : 0;
     const bool unchecked = space_.integers() && !space_.holds(*this, role);
     for (std::size_t lane = 0; lane < rows().size(); ++lane) {
@@ -66,18 +67,23 @@ class FloatTiles final : public Tiles {
   FloatTiles(const FloatSpace& space, TileLayout rows)
       : Tiles(std::move(rows), space.cycles_per_pair()),
         axes_(space.frame().all_axes()),
-        lead_(lead_decides(space.frame()) ? space.frame().axes().count : std::min<std::size_t>(48, axes_.count)),
+        lead_(lead_decides(space.frame()) ? space.frame().axes().count
+                                          : std::min<std::size_t>(48, axes_.count)),
         values_(layout().slots() * axes_.count) {
     parallel_ranges(layout().size(), 32, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t tile = begin; tile < end; ++tile) fill(space, tile, layout()[std::min(tile + 1, end - 1)]);
+      for (std::size_t tile = begin; tile < end; ++tile)
+        fill(space, tile, layout()[std::min(tile + 1, end - 1)]);
     });
   }
 
-  LaneMask scan(Packet& packet, LaneMask active, std::size_t tile, Limits limits, Shortlists& out) const override {
+  LaneMask scan(Packet& packet, LaneMask active, std::size_t tile, Limits limits,
+                Shortlists& out) const override {
     count_scan(packet, active, tile);
     const std::span<const Row> rows = layout()[tile];
-    const FloatTile floats{values_.data() + layout().first_slot(tile) * axes_.count, rows.data(), rows.size()};
-    return scan_float_tile(axes_, lead_, floats, static_cast<FloatPacket&>(packet).queries(), active, limits, out);
+    const FloatTile floats{values_.data() + layout().first_slot(tile) * axes_.count, rows.data(),
+                           rows.size()};
+    return scan_float_tile(axes_, lead_, floats, static_cast<FloatPacket&>(packet).queries(), active, limits,
+                           out);
   }
 
  private:
@@ -88,8 +94,10 @@ class FloatTiles final : public Tiles {
     std::span<const float> row;
     for (std::size_t place = 0; place < padded.size(); ++place) {
       if (place < upcoming.size()) space.points().prefetch(upcoming[place]);
-      if (place < layout()[tile].size()) row = space.frame().encode(space.points()[padded[place]], Role::kStored).values;
-      for (std::size_t axis = 0; axis < order.size(); ++axis) values[axis * padded.size() + place] = row[order[axis]];
+      if (place < layout()[tile].size())
+        row = space.frame().encode(space.points()[padded[place]], Role::kStored).values;
+      for (std::size_t axis = 0; axis < order.size(); ++axis)
+        values[axis * padded.size() + place] = row[order[axis]];
     }
   }
 

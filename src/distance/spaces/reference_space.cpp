@@ -6,7 +6,9 @@ namespace {
 
 class ReferencePacket final : public Packet {
  public:
-  explicit ReferencePacket(const Metric& metric) { errors.fill(static_cast<float>(metric.noise()) + 0x1p-120F); }
+  explicit ReferencePacket(const Metric& metric) {
+    errors.fill(static_cast<float>(metric.noise()) + 0x1p-120F);
+  }
 
  private:
   void encode(Role /*role*/) override {}
@@ -14,9 +16,11 @@ class ReferencePacket final : public Packet {
 
 class ReferenceTiles final : public Tiles {
  public:
-  ReferenceTiles(const Space& space, TileLayout layout) : Tiles(std::move(layout), space.cycles_per_pair()), space_(space) {}
+  ReferenceTiles(const Space& space, TileLayout layout)
+      : Tiles(std::move(layout), space.cycles_per_pair()), space_(space) {}
 
-  LaneMask scan(Packet& packet, LaneMask active, std::size_t tile, Limits limits, Shortlists& out) const override {
+  LaneMask scan(Packet& packet, LaneMask active, std::size_t tile, Limits limits,
+                Shortlists& out) const override {
     const std::span<const Row> rows = layout()[tile];
     std::array<double, kTileRows> distances{};
     count_scan(packet, active, tile);

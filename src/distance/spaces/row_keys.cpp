@@ -15,7 +15,9 @@ double row_cycles(std::size_t bytes) { return 30 + static_cast<double>(bytes) / 
 class ByteRowKeys final : public RowKeys {
  public:
   ByteRowKeys(const Points& points, const Frame& frame, std::vector<float> origin)
-      : frame_(frame), stored_({.origin = std::move(origin), .centre = {}}, points.size(), kByteVector), terms_(points.size()) {
+      : frame_(frame),
+        stored_({.origin = std::move(origin), .centre = {}}, points.size(), kByteVector),
+        terms_(points.size()) {
     parallel_ranges(points.size(), 1024, [&](std::size_t begin, std::size_t end) {
       for (std::size_t row = begin; row < end; ++row) {
         terms_[row] = stored_.set(row, frame.encode(points[row], Role::kStored).values).stored_term;
@@ -75,7 +77,8 @@ class FloatRowKeys final : public RowKeys {
     matrix_ = encoded_.data();
     parallel_ranges(points.size(), 1024, [&](std::size_t begin, std::size_t end) {
       for (std::size_t row = begin; row < end; ++row) {
-        std::ranges::copy(frame.encode(points[row], Role::kStored).values, &encoded_[row * frame.dimensions()]);
+        std::ranges::copy(frame.encode(points[row], Role::kStored).values,
+                          &encoded_[row * frame.dimensions()]);
       }
     });
   }

@@ -14,14 +14,16 @@ namespace rankcover {
 [[nodiscard]] std::unique_ptr<Space> make_float_space(const Points& points, const Frame& frame);
 [[nodiscard]] double float_pair_cycles(const Frame& frame);
 
-// 8-bit tiles that lose nothing. Null unless the norm is Euclidean and each column is integers within 255 of each
-// other.
+// 8-bit tiles that lose nothing. Null unless the norm is Euclidean and each column is integers within 255 of
+// each other.
 [[nodiscard]] std::unique_ptr<Space> make_exact_byte_space(const Points& points, const Frame& frame);
-// 8-bit tiles of all the coordinates, rounded. Null unless the norm is Euclidean and the values fit a finite step.
+// 8-bit tiles of all the coordinates, rounded. Null unless the norm is Euclidean and the values fit a finite
+// step.
 [[nodiscard]] std::unique_ptr<Space> make_sketch_space(const Points& points, const Frame& frame);
 [[nodiscard]] double byte_pair_cycles(std::size_t dimensions);
 
-// 8-bit tiles of the principal coordinates as a lower bound, then a key from all coordinates for what survives.
+// 8-bit tiles of the principal coordinates as a lower bound, then a key from all coordinates for what
+// survives.
 [[nodiscard]] std::unique_ptr<Space> make_projected_space(const Points& points, const Projection& projection);
 
 }  // namespace rankcover

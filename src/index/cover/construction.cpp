@@ -1,6 +1,6 @@
-// Batch construction. Each row that is not yet placed belongs to the cell of one node, within the current level's
-// radius. Going down a level, rows outside the smaller radius move to any node that still covers them; of those
-// that none covers, a separated set becomes new nodes.
+// Batch construction. Each row that is not yet placed belongs to the cell of one node, within the current
+// level's radius. Going down a level, rows outside the smaller radius move to any node that still covers
+// them; of those that none covers, a separated set becomes new nodes.
 #include <algorithm>
 
 #include "src/core/parallel.h"
@@ -32,7 +32,8 @@ class Construction {
     const Buffer<Row> rows = all_rows(space_.points().size());
     add_node(0, CoverTree::kRootTop);
     // Lengths that overflow float32 fit no level.
-    tree_.nodes[0].bucket = assign(std::span(rows).subspan(1), std::span(rows).first(1), KeyScale::kSaturated);
+    tree_.nodes[0].bucket =
+        assign(std::span(rows).subspan(1), std::span(rows).first(1), KeyScale::kSaturated);
     for (float reach = close_small_cells(); reach > 0; reach = close_small_cells()) {
       level_ = static_cast<int>(std::ceil(std::log(reach) / std::log(tree_.base))) + 1;
       while (tree_.radius_at(level_) >= reach) --level_;
@@ -70,13 +71,15 @@ class Construction {
     return longest;
   }
 
-  // Calls `take(lane, length, place)` for the pairs of a packet and a tile that are within the lanes' lengths.
+  // Calls `take(lane, length, place)` for the pairs of a packet and a tile that are within the lanes'
+  // lengths.
   template <class Take>
-  void for_each_within(Packet& packet, LaneMask lanes, const Tiles& tiles, std::size_t tile, const PerLane<float>& limits,
-                       const Take& take) const {
+  void for_each_within(Packet& packet, LaneMask lanes, const Tiles& tiles, std::size_t tile,
+                       const PerLane<float>& limits, const Take& take) const {
     thread_local Shortlists hits;
-    hits.drain(tiles.scan(packet, lanes, tile, {limits.data()}, hits), tiles.layout()[tile],
-               [&](std::size_t lane, float key, std::size_t place) { take(lane, space_.scale().root(key), place); });
+    hits.drain(
+        tiles.scan(packet, lanes, tile, {limits.data()}, hits), tiles.layout()[tile],
+        [&](std::size_t lane, float key, std::size_t place) { take(lane, space_.scale().root(key), place); });
   }
 
   [[nodiscard]] PerLane<float> limits_for(float length) const {
@@ -95,9 +98,11 @@ class Construction {
       for (std::size_t first = begin; first < end; first += kLanes) {
         packet.load(space_.points(), rows.subspan(first, std::min(kLanes, end - first)), Role::kStored);
         for (std::size_t tile = 0; tile < tiles->layout().size(); ++tile) {
-          for_each_within(packet, packet.lanes(), *tiles, tile, limits, [&](std::size_t lane, float length, std::size_t place) {
-            if (length < nearest[first + lane].length) nearest[first + lane] = {tiles->layout()[tile][place], length};
-          });
+          for_each_within(packet, packet.lanes(), *tiles, tile, limits,
+                          [&](std::size_t lane, float length, std::size_t place) {
+                            if (length < nearest[first + lane].length)
+                              nearest[first + lane] = {tiles->layout()[tile][place], length};
+                          });
         }
       }
     });
@@ -121,7 +126,9 @@ class Construction {
     packet.load(space_.points(), candidates, Role::kStored);
     PerLane<LaneMask> too_near{};
     for_each_within(packet, packet.lanes(), *space_.pack(TileLayout(candidates)), 0, limits_for(radius),
-                    [&](std::size_t lane, float length, std::size_t place) { too_near[lane] |= length <= radius ? lane_bit(place) : 0; });
+                    [&](std::size_t lane, float length, std::size_t place) {
+                      too_near[lane] |= length <= radius ? lane_bit(place) : 0;
+                    });
     std::vector<Row> taken;
     LaneMask taken_lanes = 0;
     for (std::size_t lane = candidates.size(); lane-- > 0;) {
@@ -143,7 +150,8 @@ class Construction {
       if (other != node && length <= span) rivals.push_back(tree_.nodes[other].point);
       if (length > span + cells_[other].reach * margin()) continue;
       const auto& children = tree_.nodes[other].children;
-      for (auto child = children.rbegin(); child != children.rend() && tree_.nodes[*child].top == level_; ++child) {
+      for (auto child = children.rbegin(); child != children.rend() && tree_.nodes[*child].top == level_;
+           ++child) {
         rivals.push_back(tree_.nodes[*child].point);
       }
     }
@@ -189,29 +197,34 @@ class Construction {
     for (std::size_t tile = 0; tile < tiles.nodes->layout().size(); ++tile) {
       centres.push_back(tiles.nodes->layout()[tile].front());
       packets_.front()->load(space_.points(), {&centres.back(), 1}, Role::kStored);
-      tiles.radii.push_back(furthest_length(space_.scale(), *packets_.front(), 0, *tiles.nodes, tile, tile + 1));
+      tiles.radii.push_back(
+          furthest_length(space_.scale(), *packets_.front(), 0, *tiles.nodes, tile, tile + 1));
     }
     tiles.centres = space_.pack(TileLayout(centres));
     return tiles;
   }
 
-  std::vector<std::vector<Near>> find_around(std::span<const Row> points, const NodeTiles& tiles, float span) {
+  std::vector<std::vector<Near>> find_around(std::span<const Row> points, const NodeTiles& tiles,
+                                             float span) {
     Packet& packet = *packets_.front();
     packet.load(space_.points(), points, Role::kStored);
     std::vector<LaneMask> reaching(tiles.radii.size());
     for (std::size_t group = 0; group < tiles.centres->layout().size(); ++group) {
-      for_each_within(packet, packet.lanes(), *tiles.centres, group, limits_for(kNoLimit), [&](std::size_t lane, float length, std::size_t place) {
-        const std::size_t tile = group * kTileRows + place;
-        if (length <= (span + tiles.radii[tile]) * margin() || length == kNoLimit) reaching[tile] |= lane_bit(lane);
-      });
+      for_each_within(packet, packet.lanes(), *tiles.centres, group, limits_for(kNoLimit),
+                      [&](std::size_t lane, float length, std::size_t place) {
+                        const std::size_t tile = group * kTileRows + place;
+                        if (length <= (span + tiles.radii[tile]) * margin() || length == kNoLimit)
+                          reaching[tile] |= lane_bit(lane);
+                      });
     }
     std::vector<std::vector<Near>> around(points.size());
     const PerLane<float> limits = limits_for(span);
     for (std::size_t tile = 0; tile < reaching.size(); ++tile) {
       if (reaching[tile] == 0) continue;
-      for_each_within(packet, reaching[tile], *tiles.nodes, tile, limits, [&](std::size_t lane, float length, std::size_t place) {
-        around[lane].push_back({node_of_row_[tiles.nodes->layout()[tile][place]], length});
-      });
+      for_each_within(packet, reaching[tile], *tiles.nodes, tile, limits,
+                      [&](std::size_t lane, float length, std::size_t place) {
+                        around[lane].push_back({node_of_row_[tiles.nodes->layout()[tile][place]], length});
+                      });
     }
     return around;
   }
@@ -221,7 +234,8 @@ class Construction {
     const std::vector<Row> points = points_in_preorder();
     const NodeTiles tiles = tile_nodes(points);
     std::vector<Row> dividing;
-    std::ranges::copy_if(points, std::back_inserter(dividing), [&](Row point) { return cells_[node_of_row_[point]].reach > radius; });
+    std::ranges::copy_if(points, std::back_inserter(dividing),
+                         [&](Row point) { return cells_[node_of_row_[point]].reach > radius; });
     const float span = (2 * tree_.radius_at(level_ + 1) + radius) * margin();
     for (std::size_t first = 0; first < dividing.size(); first += kLanes) {
       const auto some = std::span(dividing).subspan(first, std::min(kLanes, dividing.size() - first));

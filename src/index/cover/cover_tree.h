@@ -1,8 +1,8 @@
 // The cover tree of Beygelzimer, Kakade and Langford, with each point stored once.
 //
-// Level i holds the nodes whose top is at least i, so levels nest. Nodes of a level are more than base^i apart
-// (separation), and a node is within base^(top + 1) of its parent, whose top is greater (covering). Lengths are
-// the space's own.
+// Level i holds the nodes whose top is at least i, so levels nest. Nodes of a level are more than base^i
+// apart (separation), and a node is within base^(top + 1) of its parent, whose top is greater (covering).
+// Lengths are the space's own.
 #pragma once
 
 #include <climits>
@@ -20,7 +20,8 @@ struct CoverTree {
     Row point;
     int top;
     std::vector<std::uint32_t> children{};  // By falling top.
-    // Rows that are not nodes, because they are too few to be worth dividing or cannot be told from the point.
+    // Rows that are not nodes, because they are too few to be worth dividing or cannot be told from the
+    // point.
     std::vector<Row> bucket{};
   };
 

@@ -1,5 +1,5 @@
-// Turning a cover tree into a tree of balls for searching: several levels become one wide node, which one tile of
-// centres decides, and small subtrees become leaves.
+// Turning a cover tree into a tree of balls for searching: several levels become one wide node, which one
+// tile of centres decides, and small subtrees become leaves.
 #include <algorithm>
 
 #include "src/index/ball_regions.h"
@@ -37,7 +37,8 @@ class Freezer {
  private:
   [[nodiscard]] std::size_t size_from(std::size_t node, std::size_t first_child) const {
     std::size_t size = 1 + tree_.nodes[node].bucket.size();
-    for (const std::uint32_t child : std::span(tree_.nodes[node].children).subspan(first_child)) size += sizes_[child];
+    for (const std::uint32_t child : std::span(tree_.nodes[node].children).subspan(first_child))
+      size += sizes_[child];
     return size;
   }
 
@@ -50,7 +51,8 @@ class Freezer {
 
   void add_part(std::uint32_t node, std::size_t first_child, std::vector<Part>& parts) const {
     const std::size_t size = size_from(node, first_child);
-    if (size > kTileRows && first_child < tree_.nodes[node].children.size()) return parts.push_back({node, first_child, size});
+    if (size > kTileRows && first_child < tree_.nodes[node].children.size())
+      return parts.push_back({node, first_child, size});
     std::vector<Row> rows;
     collect(node, first_child, rows);
     for (std::size_t first = 0; first < size; first += kTileRows) {
@@ -68,7 +70,8 @@ class Freezer {
       parts.erase(largest);
       const std::vector<std::uint32_t>& below = tree_.nodes[part.node].children;
       std::size_t next = part.first_child;
-      for (const int top = tree_.nodes[below[next]].top; next < below.size() && tree_.nodes[below[next]].top == top; ++next) {
+      for (const int top = tree_.nodes[below[next]].top;
+           next < below.size() && tree_.nodes[below[next]].top == top; ++next) {
         add_part(below[next], 0, parts);
       }
       add_part(part.node, next, parts);
@@ -96,7 +99,8 @@ class Freezer {
     if (parts.size() > 1) {
       const std::size_t each = (parts.size() + kTileRows - 1) / kTileRows;
       children.push_back(static_cast<std::uint32_t>((parts.size() + each - 1) / each));
-      for (std::size_t first = 0; first < parts.size(); first += each) emit(parts.subspan(first, std::min(each, parts.size() - first)));
+      for (std::size_t first = 0; first < parts.size(); first += each)
+        emit(parts.subspan(first, std::min(each, parts.size() - first)));
     } else if (parts.front().leaf.empty()) {
       emit(open(parts.front()));
     } else {

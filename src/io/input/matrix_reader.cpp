@@ -21,6 +21,7 @@ class MatrixReader final : public Reader {
       : source_(std::move(source)),
         layout_(std::move(layout)),
         columns_(select_columns(source_.name(), options.columns, layout_.columns)),
+        prefer_bytes_(options.prefer_bytes),
         start_(source_.position()),
         prefix_bytes_(layout_.rows ? 0 : sizeof(std::int32_t)),
         row_bytes_(prefix_bytes_ + layout_.columns * layout_.type.bytes) {
@@ -93,10 +94,15 @@ class MatrixReader final : public Reader {
     const std::size_t grain =
         std::max<std::size_t>(1, (layout_.column_major ? kBatchBytes : kPieceBytes) / row_bytes_);
     std::vector<Scratch> scratch(thread_count());
-    return fill_narrowest(kind, columns_.size(), count, [&](Points& points) {
+    return fill_narrowest(prefer_bytes_ ? Kind::kBytes : kind, columns_.size(), count, [&](Points& points) {
       parallel_ranges(count, grain, [&](std::size_t begin, std::size_t end) {
         const Piece piece{fetch, first + begin, end - begin, scratch[thread_number()]};
-        if (verbatim) return copy(piece, points, begin);
+        if (verbatim && points.kind() == kind) return copy(piece, points, begin);
+        if (verbatim && prefix_bytes_ == 0) {
+          // Values that are not finite are not bytes either, so the retry as float32 reports them.
+          const auto* floats = reinterpret_cast<const float*>(fetch_rows(piece));
+          return store_rows(std::span(floats, piece.rows * layout_.columns), points, begin);
+        }
         const std::span<const double> values =
             layout_.column_major ? decode_columns(piece) : decode_rows(piece);
         check(values, piece);
@@ -182,6 +188,7 @@ class MatrixReader final : public Reader {
   Source source_;
   MatrixLayout layout_;
   Columns columns_;
+  bool prefer_bytes_;
   std::uint64_t start_;
   std::size_t prefix_bytes_;
   std::size_t row_bytes_;

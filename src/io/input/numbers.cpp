@@ -13,7 +13,30 @@ namespace {
 
 constexpr double kNotANumber = std::numeric_limits<double>::quiet_NaN();
 
-struct NeedsDoubles : std::exception {};
+struct NeedsWiderKind : std::exception {};
+
+template <class From>
+void store(std::span<const From> values, Points& points, std::size_t first_row) {
+  using Bits = std::conditional_t<sizeof(From) == 4, std::uint32_t, std::uint64_t>;
+  visit_dense(points.kind(), [&]<class T>(T) {
+    T* __restrict out = points.values<T>().data() + first_row * points.columns();
+    const From* in = values.data();
+    Bits lost = 0;
+    for (std::size_t i = 0, count = values.size(); i < count; ++i) {
+      T kept{};
+      if constexpr (std::is_integral_v<T>) {
+        // Adding this leaves a small whole number in the low bits, with no conversion that could overflow.
+        constexpr From kShift = 1 / std::numeric_limits<From>::epsilon();
+        kept = static_cast<T>(std::bit_cast<Bits>(in[i] + kShift));
+      } else {
+        kept = static_cast<T>(in[i]);
+      }
+      out[i] = kept;
+      lost |= std::bit_cast<Bits>(static_cast<From>(kept)) ^ std::bit_cast<Bits>(in[i]);
+    }
+    if (lost != 0) throw NeedsWiderKind();
+  });
+}
 
 struct Half {
   std::uint16_t bits;
@@ -123,16 +146,11 @@ std::string why_unusable(double value, NumberType type) {
 }
 
 void store_rows(std::span<const double> values, Points& points, std::size_t first_row) {
-  visit_dense(points.kind(), [&]<class T>(T) {
-    T* out = points.values<T>().data() + first_row * points.columns();
-    std::uint64_t lost = 0;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      out[i] = static_cast<T>(values[i]);
-      lost |=
-          std::bit_cast<std::uint64_t>(static_cast<double>(out[i])) ^ std::bit_cast<std::uint64_t>(values[i]);
-    }
-    if (lost != 0) throw NeedsDoubles();
-  });
+  store(values, points, first_row);
+}
+
+void store_rows(std::span<const float> values, Points& points, std::size_t first_row) {
+  store(values, points, first_row);
 }
 
 Points fill_narrowest(Kind kind, std::size_t columns, std::size_t rows,
@@ -141,8 +159,8 @@ Points fill_narrowest(Kind kind, std::size_t columns, std::size_t rows,
     Points points(kind, columns, rows);
     fill(points);
     return points;
-  } catch (const NeedsDoubles&) {
-    return fill_narrowest(Kind::kDoubles, columns, rows, fill);
+  } catch (const NeedsWiderKind&) {
+    return fill_narrowest(kind == Kind::kBytes ? Kind::kFloats : Kind::kDoubles, columns, rows, fill);
   }
 }
 

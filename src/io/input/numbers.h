@@ -55,9 +55,11 @@ void decode_numbers(NumberType type, const char* bytes, std::span<double> out);
 
 // Copies usable values into the rows from `first_row`. Only for use inside fill_narrowest().
 void store_rows(std::span<const double> values, Points& points, std::size_t first_row);
+void store_rows(std::span<const float> values, Points& points, std::size_t first_row);
 
-// Runs `fill` on uninitialised rows of `kind`. If store_rows() meets a value that is not a float32, it frees
-// them and starts again with float64: that costs less than holding both, and mostly happens on the first row.
+// Runs `fill` on uninitialised rows of `kind`. If store_rows() meets a value that the kind cannot hold, it
+// frees them and starts again with a wider one: that costs less than holding both, and mostly happens on the
+// first row.
 [[nodiscard]] Points fill_narrowest(Kind kind, std::size_t columns, std::size_t rows,
                                     const std::function<void(Points&)>& fill);
 

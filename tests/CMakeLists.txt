@@ -1,0 +1,25 @@
+add_subdirectory(io)
+
+file(GLOB sources CONFIGURE_DEPENDS distance/*.cpp index/*.cpp shard/*.cpp)
+add_executable(search_test ${sources})
+target_link_libraries(search_test PRIVATE rankcover_search GTest::gtest_main)
+add_test(NAME search_test COMMAND search_test)
+set_tests_properties(search_test PROPERTIES TIMEOUT 900 ENVIRONMENT OMP_NUM_THREADS=2)
+
+file(GLOB sources CONFIGURE_DEPENDS coordinator/*.cpp)
+add_executable(coordinator_test ${sources})
+target_link_libraries(coordinator_test PRIVATE rankcover_mpi GTest::gtest)
+# Open MPI does not free all that it allocates.
+set(mpi_environment OMP_NUM_THREADS=1 ASAN_OPTIONS=detect_leaks=0 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
+foreach(ranks 1 2 5)
+  add_test(NAME coordinator_test.np${ranks}
+           COMMAND ${MPIEXEC_EXECUTABLE} --oversubscribe -n ${ranks} $<TARGET_FILE:coordinator_test>)
+  # A missed collective hangs instead of failing.
+  set_tests_properties(coordinator_test.np${ranks} PROPERTIES TIMEOUT 300 PROCESSORS ${ranks} ENVIRONMENT "${mpi_environment}")
+endforeach()
+
+# The tests' own code is mostly assertions, which are slow to optimise and gain nothing from it.
+foreach(target io_test search_test coordinator_test)
+  target_compile_options(${target} PRIVATE -Og)
+  rankcover_join_folders(${target})
+endforeach()

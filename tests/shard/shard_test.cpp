@@ -1,0 +1,85 @@
+#include "shard/shard.h"
+
+#include <gtest/gtest.h>
+
+#include "tests/distance/awkward_points.h"
+#include "tests/distance/naive_search.h"
+
+namespace rankcover {
+namespace {
+
+using awkward::Trouble;
+using List = std::vector<Neighbor>;
+
+// A shard whose row i has the id 10 i.
+struct Built : naive::Problem {
+  Built(const Points& points, Goal goal)
+      : Problem(naive::options_for("euclidean"), points, points),
+        frame(dynamic_cast<const VectorMetric&>(*metric), stored, stored.size()),
+        shard({stored, spaced_ids(stored.size())}, {*metric, frame, &frame, nullptr, goal}, Spec("auto")) {}
+
+  static Buffer<Id> spaced_ids(std::size_t count) {
+    Buffer<Id> ids;
+    for (Id i = 0; i < count; ++i) ids.push_back(10 * i);
+    return ids;
+  }
+
+  Frame frame;
+  Shard shard;
+};
+
+TEST(MergeNearest, TiesGoToTheSmallerIdWhicheverShardRepliesFirst) {
+  const List low_id{{.distance = 2, .id = 4}};
+  const List high_id{{.distance = 2, .id = 9}};
+  Buffer<Neighbor> merged;
+  merge_nearest(low_id, high_id, 1, merged);
+  EXPECT_TRUE(std::ranges::equal(merged, low_id));
+  merge_nearest(high_id, low_id, 1, merged);
+  EXPECT_TRUE(std::ranges::equal(merged, low_id));
+}
+
+TEST(Shard, StoresTwinsOnceAndStillListsEach) {
+  Built built(awkward::make_points(Kind::kFloats, Trouble::kLattice, 900, 4), {.count = 25});
+  EXPECT_LT(built.shard.points().size(), 300U);
+  const Answers answers = built.shard.search_own({}, [](double) {});
+  naive::Answers expected = naive::rank_all(built, built.stored);
+  for (Row row = 0; row < expected.size(); ++row) {
+    expected[row].resize(25);
+    for (Neighbor& neighbor : expected[row]) neighbor.id *= 10;
+    ASSERT_TRUE(std::ranges::equal(answers[built.shard.point_of(row)], expected[row])) << "row " << row;
+  }
+}
+
+TEST(Shard, RepliesWithNothingPastTheBoundsDistanceAndId) {
+  Points points(Kind::kFloats, 1, 4);
+  std::ranges::copy(std::array{4.0F, 5.0F, 6.0F, 9.0F}, points.values<float>().begin());
+  Built built(points, {.count = 4});
+  const NeighborLists found =
+      built.shard.search(points.gather(std::array<Row, 2>{1, 1}), List{{1, 15}, {1, 25}});
+  EXPECT_TRUE(std::ranges::equal(found[0], List{{0, 10}, {1, 0}}));
+  EXPECT_TRUE(std::ranges::equal(found[1], List{{0, 10}, {1, 0}, {1, 20}}));
+}
+
+TEST(Shard, ClustersTooTightForFloat32AreNotComparedAllAgainstAll) {
+  constexpr std::size_t kRows = 12'000;
+  Points points = awkward::make_points(Kind::kDoubles, Trouble::kNone, kRows, 2);
+  for (double& value : points.values<double>().first(kRows)) value += 1e12;
+  Built built(points, {.count = 5});
+  const Answers answers = built.shard.search_own({}, [](double) {});
+  EXPECT_LT(built.shard.work().evaluations, 1000 * kRows);
+  const std::array<Row, 2> checked{3, kRows - 3};
+  const naive::Answers expected = naive::rank_all(built, points.gather(checked));
+  for (std::size_t i = 0; i < checked.size(); ++i)
+    EXPECT_EQ(answers[checked[i]].back().id, 10 * expected[i][4].id);
+}
+
+TEST(Shard, AnEmptyOneAnswersWithEmptyLists) {
+  Built built(Points(Kind::kFloats, 2), {.count = 3});
+  const NeighborLists found =
+      built.shard.search(awkward::make_points(Kind::kFloats, Trouble::kNone, 1, 2), List{{kInfinity, 0}});
+  ASSERT_EQ(found.size(), 1U);
+  EXPECT_TRUE(found[0].empty());
+}
+
+}  // namespace
+}  // namespace rankcover
