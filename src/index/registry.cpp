@@ -43,7 +43,8 @@ const IndexEntry& find_index(std::string_view name) {
 void check_index(const Spec& spec) {
   spec.allow_only(spec.name() == kAutoIndex ? "sketch" : find_index(spec.name()).parameters);
   std::ignore = spec.flag("sketch");
-  if (const double base = spec.number("base").value_or(2); !(base >= 1.1 && base <= 16)) {
+  const double base = spec.number("base").value_or(2);
+  if (const bool in_range = base >= 1.1 && base <= 16; !in_range) {
     throw InputError("--index: base must be from 1.1 to 16, not {}", base);
   }
 }

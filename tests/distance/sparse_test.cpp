@@ -131,13 +131,19 @@ TEST_P(SparseMetrics, MassTiesGoToTheSmallestRowsInLinearWork) {
   const Goal goal{.count = 4};
   const std::unique_ptr<Space> space = given.metric->make_space(given.stored);
   const IndexEntry& entry = find_index(likeliest_index(given.stored, *given.metric, goal));
-  std::vector<Id> last;
-  const auto keep_last = [&](std::span<const Row> queries, NeighborLists& best) {
-    if (queries.back() == 4999)
-      std::ranges::transform(best[queries.size() - 1], std::back_inserter(last), &Neighbor::id);
-  };
-  const Work work = search_stored({*space, *entry.build(*space, Spec(entry.name)), goal, keep_last});
-  EXPECT_EQ(last, (std::vector<Id>{4999, 0, 1, 2}));
+  Answers expected(rows.size());
+  for (Row row = 0; row < rows.size(); ++row) {
+    const auto expect = [&](Row other) {
+      expected[row].push_back({given.metric->distance(given.stored[row], given.stored, other), other});
+    };
+    expect(row);
+    for (Row other = 0; other < goal.count; ++other) {
+      if (other != row) expect(other);
+    }
+  }
+  Work work;
+  expect_answers(*space, *entry.build(*space, Spec(entry.name)), goal, expected,
+                 [&](const SearchTask& task) { return work = search_stored(task); });
   EXPECT_LT(work.evaluations, 10 * rows.size());
 }
 

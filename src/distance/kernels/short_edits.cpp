@@ -96,8 +96,8 @@ class ShortScan {
   }
 
   [[nodiscard]] HWY_INLINE LaneMask places_near_in_counts(std::size_t lane) const {
-    hn::Vec<decltype(kB)>
-        unpaired[kByteVectors];  // NOLINT(modernize-avoid-c-arrays): g++ would spill a std::array.
+    // NOLINTNEXTLINE(modernize-avoid-c-arrays): g++ would spill a std::array.
+    hn::Vec<decltype(kB)> unpaired[kByteVectors];
 #pragma GCC unroll 4
     for (std::size_t v = 0; v < kByteVectors; ++v) {
       unpaired[v] =

@@ -37,13 +37,13 @@ struct ShortQueries {
 
   void load(const Points& strings, std::span<const Row> rows);
 
-  LaneMask lanes = 0;  // Those that are short enough.
   PerLane<Text> texts{};
   PerLane<std::uint8_t> lengths{};
   // Each lane lists the classes that it has, padded with zero counts so that all lanes take equally many
   // steps.
   PerLane<std::array<ClassCount, kCharacterClasses>> class_counts{};
   std::size_t most_classes = 0;
+  LaneMask lanes = 0;  // Those that are short enough.
 };
 
 // Appends the rows within their limits, and returns the lanes that grew. `active` lies within the queries'

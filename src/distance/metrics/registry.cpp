@@ -69,7 +69,8 @@ const MetricEntry& find_metric(const Spec& spec) {
 
 void check_numbers(std::string_view option, std::span<const double> values) {
   for (const double value : values) {
-    if (value != 0 && !(value >= 1e-30 && value <= 1e30)) {
+    const bool in_range = value >= 1e-30 && value <= 1e30;
+    if (value != 0 && !in_range) {
       throw InputError("{}: {} is out of range; each value is 0 or from 1e-30 to 1e30", option, value);
     }
   }
