@@ -54,12 +54,21 @@ std::vector<Id> plan_passes(Transport& transport, const Plan& plan, Shard& shard
     edges += static_cast<double>(probes[i + 1].first - probes[i].first) * probes[i].second;
   check_room(edges);
 
-  auto budget = static_cast<double>(std::ranges::min(gather_all(transport, request.neighbors_per_pass)));
-  // Passes thin the packets out, which costs little once lists are long. A radius can make them any length.
+  const auto most = static_cast<double>(std::ranges::min(gather_all(transport, request.neighbors_per_pass)));
+  double budget = most;
+  // Passes thin the packets out. That costs little where keeping long lists is most of a query's work, and
+  // then saves much memory, which is itself slow to come by.
   const auto ranks = static_cast<double>(transport.size());
-  if (!request.k) budget = std::min(budget, std::max(0x1p23, 64 * static_cast<double>(total_rows) / ranks));
+  const double cycles = std::ranges::max(gather_all(transport, shard.cycles_per_query()));
+  const double rows_each = static_cast<double>(total_rows) / ranks;
+  if (!request.k) {
+    budget = std::min(budget, std::max(0x1p23, 64 * rows_each));
+  } else if (cycles < 100 * static_cast<double>(*request.k)) {
+    budget = std::min(budget, std::max(0x1p24, 34 * rows_each));
+  }
   if (edges <= budget * ranks) return {0, total_rows};
-  // In sorted data one shard may own a whole range of ids, so a pass is sized for one rank.
+  // In sorted data one shard may own a whole range of ids, so memory must allow for that.
+  budget = std::min(budget * ranks, most);
   std::vector<Id> passes{0};
   double filled = 0;
   for (std::size_t i = 0; i + 1 < probes.size(); ++i) {

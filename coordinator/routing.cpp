@@ -7,17 +7,16 @@
 // rows with its second half.
 #include "coordinator/routing.h"
 
+#include <deque>
 #include <map>
 #include <thread>
 
 #include "coordinator/collectives.h"
-#include "src/core/parallel.h"
-#include "src/distance/kernels/float_tiles.h"
 
 namespace rankcover {
 namespace {
 
-constexpr std::size_t kBlocksUnderWay = 4;
+constexpr std::size_t kBlocksUnderWay = 12;
 
 // A block of queries with their bounds, or the reply to it.
 struct Letter {
@@ -33,98 +32,77 @@ struct Letter {
   }
 };
 
-using Summaries = std::span<const ShardSummary>;
-
-std::size_t half_of_groups(const Shard& shard) { return shard.groups().size() / 2; }
-
-// For each of some shards, the points of a run of groups whose bounds reach it, near ones together.
-class Errands {
+// One rank's part in completing one pass's answers.
+class Correspondence {
  public:
-  Errands(const Shard& shard, Summaries summaries, std::size_t own_rank, const Answers& answers,
-          std::span<const std::uint8_t> wanted, bool meeting)
-      : shard_(shard),
-        summaries_(summaries),
-        own_rank_(own_rank),
-        answers_(answers),
-        wanted_(wanted),
-        meeting_(meeting),
-        waiting_(summaries.size()) {
-    // Blocks of about a megabyte, queries and replies together, but at least a convoy for each thread.
-    const Goal goal = shard.setting().goal;
-    const std::size_t bytes =
-        shard.points().bytes().size() / std::max<std::size_t>(1, shard.points().size()) +
-        sizeof(Neighbor) * (goal.by_radius() ? 64 : goal.count);
-    block_ = round_up(std::clamp<std::size_t>((1 << 20) / bytes, 1, 4096),
-                      ConvoyRoute::kPackets * kLanes * thread_count());
-  }
+  Correspondence(Transport& transport, Shard& shard, Answers& answers, bool meeting)
+      : transport_(transport), shard_(shard), answers_(answers), meeting_(meeting) {}
 
-  [[nodiscard]] double fraction_done() const {
-    return static_cast<double>(next_group_) /
-           static_cast<double>(std::max<std::size_t>(1, shard_.groups().size()));
-  }
-
-  // A rank and a block of points for it, or nothing once all have been handed out.
-  std::optional<std::pair<std::size_t, std::vector<Row>>> next() {
-    while (true) {
-      const bool last = next_group_ == shard_.groups().size();
-      for (std::size_t step = 1; step < waiting_.size(); ++step) {
-        const std::size_t rank = (own_rank_ + step) % waiting_.size();
-        std::vector<Row>& points = waiting_[rank];
-        if (points.empty() || (points.size() < block_ && !last)) continue;
-        std::vector<Row> rest(points.data() + std::min(block_, points.size()), points.data() + points.size());
-        points.resize(points.size() - rest.size());
-        return std::pair(rank, std::exchange(points, std::move(rest)));
+  // Replies and sending come before serving, so that other ranks are never left without work.
+  void run(Errands& errands, const std::function<void(double)>& report) {
+    for (bool more = true; more || !under_way_.empty() || !transport_.all_finished();) {
+      take_mail();
+      while (more && under_way_.size() < kBlocksUnderWay) {
+        auto errand = errands.next();
+        more = errand.has_value();
+        if (more) send(errand->first, std::move(errand->second));
       }
-      if (last) return std::nullopt;
-      const std::size_t end = std::min(shard_.groups().size(), next_group_ + 16);
-      for (; next_group_ < end; ++next_group_)
-        meeting_ ? send_to_meet(next_group_) : route(shard_.groups()[next_group_]);
+      report(errands.fraction_done());
+      if (to_serve_.empty()) {
+        std::this_thread::yield();
+      } else {
+        serve(to_serve_.front().first, to_serve_.front().second);
+        to_serve_.pop_front();
+      }
     }
   }
 
  private:
-  void send_to_meet(std::size_t group) {
-    const std::span<const Row> points = shard_.groups()[group];
-    for (std::size_t rank = 0; rank < (group < half_of_groups(shard_) ? waiting_.size() : own_rank_);
-         ++rank) {
-      if (rank != own_rank_) waiting_[rank].insert(waiting_[rank].end(), points.begin(), points.end());
+  void send(std::size_t rank, std::vector<Row> points) {
+    Letter letter{
+        .number = sent_++, .queries = {shard_.points().gather(points), {}}, .bounds = {}, .found = {}};
+    for (const Row point : points) {
+      letter.bounds.push_back(answers_.bound(point));
+      if (meeting_) letter.queries.ids.push_back(shard_.ids()[point]);
+    }
+    transport_.post(rank, to_wire(letter));
+    under_way_.emplace(letter.number, std::move(points));
+  }
+
+  void take_mail() {
+    while (to_serve_.size() < 2 * kBlocksUnderWay) {
+      const std::optional<Transport::Message> message = transport_.poll();
+      if (!message) return;
+      auto letter = from_wire<Letter>(message->bytes);
+      letter.is_reply ? merge(letter) : to_serve_.push_back({message->source, std::move(letter)});
     }
   }
 
-  void route(std::span<const Row> group) {
-    const Chart& chart = shard_.setting().chart;
-    for (const Row point : group) {
-      answers_.prefetch_entry(point);
-      if (shard_.setting().projection == nullptr) shard_.points().prefetch(point);
-    }
-    shard_.locate(group, Role::kQuery, lead_.data(), errors_.data());
-    LaneMask lanes = 0;
-    for (std::size_t lane = 0; lane < group.size(); ++lane) {
-      if (!wanted_.empty() && wanted_[group[lane]] == 0) continue;
-      lanes |= lane_bit(lane);
-      limits_[lane] =
-          chart.limit_for(shard_.points()[group[lane]], answers_.bound(group[lane]).distance, errors_[lane]);
-    }
-    for (std::size_t rank = 0; rank < summaries_.size(); ++rank) {
-      if (rank == own_rank_ || summaries_[rank].points == 0) continue;
-      LaneMask reaching =
-          lanes_reaching_box(chart.axes(), lead_.data(), summaries_[rank].box.data(), limits_.data(), lanes);
-      while (reaching != 0) waiting_[rank].push_back(group[pop_lane(reaching)]);
+  void merge(const Letter& reply) {
+    constexpr std::size_t kAhead = 4;
+    const std::vector<Row> points = std::move(under_way_.extract(reply.number).mapped());
+    for (const Row point : points) answers_.prefetch_entry(point);
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      if (i + kAhead < points.size() && !reply.found[i + kAhead].empty())
+        answers_.prefetch_list(points[i + kAhead]);
+      answers_.merge(points[i], reply.found[i]);
     }
   }
 
-  alignas(64) std::array<float, Chart::kMostAxes * kLanes> lead_{};
-  PerLane<float> errors_{};
-  PerLane<float> limits_{};
-  const Shard& shard_;
-  Summaries summaries_;
-  std::size_t own_rank_;
-  const Answers& answers_;
-  std::span<const std::uint8_t> wanted_;
+  void serve(std::size_t rank, const Letter& letter) {
+    const std::size_t first_group = rank > transport_.rank() ? half_of_groups(shard_) : 0;
+    NeighborLists found = meeting_ ? shard_.meet(letter.queries, letter.bounds, first_group, answers_)
+                                   : shard_.search(letter.queries.points, letter.bounds);
+    transport_.post(rank, to_wire(Letter{letter.number, true, {}, {}, std::move(found)}));
+  }
+
+  Transport& transport_;
+  Shard& shard_;
+  Answers& answers_;
   bool meeting_;
-  std::vector<std::vector<Row>> waiting_;
-  std::size_t block_;
-  std::size_t next_group_ = 0;
+  std::uint64_t sent_ = 0;
+  std::map<std::uint64_t, std::vector<Row>> under_way_;
+  std::deque<std::pair<std::size_t, Letter>> to_serve_;
 };
 
 }  // namespace
@@ -140,46 +118,7 @@ void Router::complete(Answers& answers, std::span<const std::uint8_t> wanted, bo
   if (transport_.size() == 1) return;
   const bool meeting = single_pass && std::ranges::all_of(summaries_, &ShardSummary::can_meet);
   Errands errands(shard_, summaries_, transport_.rank(), answers, wanted, meeting);
-  std::map<std::uint64_t, std::vector<Row>> under_way;
-  std::uint64_t sent = 0;
-  for (bool more = true; more || !under_way.empty() || !transport_.all_finished();) {
-    while (more && under_way.size() < kBlocksUnderWay) {
-      auto errand = errands.next();
-      more = errand.has_value();
-      if (!more) break;
-      Letter letter{.number = sent++,
-                    .queries = {shard_.points().gather(errand->second), {}},
-                    .bounds = {},
-                    .found = {}};
-      for (const Row point : errand->second) {
-        letter.bounds.push_back(answers.bound(point));
-        if (meeting) letter.queries.ids.push_back(shard_.ids()[point]);
-      }
-      transport_.post(errand->first, to_wire(letter));
-      under_way.emplace(letter.number, std::move(errand->second));
-      report(errands.fraction_done());
-    }
-
-    const std::optional<Transport::Message> message = transport_.poll();
-    if (!message) {
-      std::this_thread::yield();
-      continue;
-    }
-    const auto letter = from_wire<Letter>(message->bytes);
-    if (letter.is_reply) {
-      const std::vector<Row> points = std::move(under_way.extract(letter.number).mapped());
-      for (const Row point : points) answers.prefetch_entry(point);
-      for (std::size_t i = 0; i < points.size(); ++i) {
-        if (i + 4 < points.size() && !letter.found[i + 4].empty()) answers.prefetch_list(points[i + 4]);
-        answers.merge(points[i], letter.found[i]);
-      }
-    } else {
-      const std::size_t first_group = message->source > transport_.rank() ? half_of_groups(shard_) : 0;
-      NeighborLists found = meeting ? shard_.meet(letter.queries, letter.bounds, first_group, answers)
-                                    : shard_.search(letter.queries.points, letter.bounds);
-      transport_.post(message->source, to_wire(Letter{letter.number, true, {}, {}, std::move(found)}));
-    }
-  }
+  Correspondence(transport_, shard_, answers, meeting).run(errands, report);
 }
 
 }  // namespace rankcover

@@ -3,21 +3,10 @@
 
 #include <functional>
 
+#include "coordinator/errands.h"
 #include "coordinator/transport.h"
-#include "shard/shard.h"
 
 namespace rankcover {
-
-struct ShardSummary {
-  std::size_t points = 0;
-  bool can_meet = false;
-  std::vector<float> box;
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(points, can_meet, box);
-  }
-};
 
 class Router {
  public:

@@ -53,21 +53,15 @@ std::vector<float> Shard::bounding_box() const {
   std::vector<float> box;
   for (std::size_t axis = 0; axis < axes; ++axis) box.insert(box.end(), {kNoLimit, -kNoLimit});
   std::vector<std::vector<float>> boxes(thread_count(), box);
-  const auto extend = [&](std::vector<float>& whole, const float* part) {
-    for (std::size_t low = 0; low < whole.size(); low += 2) {
-      whole[low] = std::min(whole[low], part[low]);
-      whole[low + 1] = std::max(whole[low + 1], part[low + 1]);
-    }
-  };
   parallel_ranges(rows.size(), kLanes, [&](std::size_t begin, std::size_t end) {
     std::array<float, Chart::kMostAxes * kLanes> lead;
     std::array<float, 2 * Chart::kMostAxes> part;
     const auto some = std::span(rows).subspan(begin, end - begin);
     locate(some, Role::kStored, lead.data(), nullptr);
     measure_box({lead.data(), kLanes, axes, nullptr, some.size()}, part.data());
-    extend(boxes[thread_number()], part.data());
+    extend_box(boxes[thread_number()], part.data());
   });
-  for (const std::vector<float>& part : boxes) extend(box, part.data());
+  for (const std::vector<float>& part : boxes) extend_box(box, part.data());
   return box;
 }
 

@@ -55,6 +55,7 @@ class Shard {
   // Both empty for an empty shard.
   [[nodiscard]] const std::string& index_name() const { return chosen_.name; }
   [[nodiscard]] std::string space_name() const { return chosen_.space ? chosen_.space->describe() : ""; }
+  [[nodiscard]] double cycles_per_query() const { return chosen_.cycles_per_query; }
   [[nodiscard]] const Work& work() const { return work_; }
 
   // Where at most kLanes of the points lie in the setting's chart, laid out as in a Packet.

@@ -4,7 +4,7 @@ file(GLOB sources CONFIGURE_DEPENDS distance/*.cpp index/*.cpp shard/*.cpp)
 add_executable(search_test ${sources})
 target_link_libraries(search_test PRIVATE rankcover_search GTest::gtest_main)
 add_test(NAME search_test COMMAND search_test)
-set_tests_properties(search_test PROPERTIES TIMEOUT 900 ENVIRONMENT OMP_NUM_THREADS=2)
+set_tests_properties(search_test PROPERTIES TIMEOUT 900 ENVIRONMENT "OMP_NUM_THREADS=2;OMP_WAIT_POLICY=passive")
 
 file(GLOB sources CONFIGURE_DEPENDS coordinator/*.cpp)
 add_executable(coordinator_test ${sources})

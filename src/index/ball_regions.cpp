@@ -1,6 +1,9 @@
 #include "src/index/ball_regions.h"
 
 #include "src/core/parallel.h"
+#include "src/distance/kernels/balls.h"
+#include "src/distance/kernels/columns.h"
+#include "src/distance/kernels/float_tiles.h"
 
 namespace rankcover {
 
@@ -31,6 +34,7 @@ BallRegions::BallRegions(const Space& space, const TreeShape& shape, const Tiles
     centres.add(rows);
   }
   centres_ = space.pack(std::move(centres));
+  if (space.chart() != nullptr) measure_boxes(space, shape, leaves.layout());
 
   parallel_ranges(shape.size(), 256, [&](std::size_t begin, std::size_t end) {
     const std::unique_ptr<Packet> packet = space.make_packet();
@@ -47,6 +51,33 @@ BallRegions::BallRegions(const Space& space, const TreeShape& shape, const Tiles
   });
 }
 
+void BallRegions::measure_boxes(const Space& space, const TreeShape& shape, const TileLayout& leaves) {
+  axes_ = &space.chart()->axes();
+  const std::size_t width = 2 * axes_->count;
+  boxes_.resize(shape.size() * width);
+  for (std::size_t node = shape.size(); node-- > 0;) {
+    const std::span<float> box(&boxes_[node * width], width);
+    if (shape[node].children == 0) {
+      const std::span<const Row> rows = leaves[shape[node].first_tile];
+      std::array<float, Chart::kMostAxes * kLanes> lead;
+      space.locate(rows, lead.data(), kLanes, nullptr);
+      measure_box({lead.data(), kLanes, axes_->count, nullptr, rows.size()}, box.data());
+      continue;
+    }
+    std::copy_n(&boxes_[(node + 1) * width], width, box.begin());
+    for (std::size_t child = node + 1; child < shape[node].end; child = shape[child].end)
+      extend_box(box, &boxes_[child * width]);
+  }
+}
+
+LaneMask BallRegions::Walk::still_in_reach(const Child& child) const {
+  const LaneMask lanes = lanes_within(child.least_keys.data(), collector_.limits(), child.lanes);
+  const Axes* axes = regions_.axes_;
+  if (lanes == 0 || axes == nullptr) return lanes;
+  return lanes_reaching_box(*axes, collector_.packet().lead.data(),
+                            &regions_.boxes_[child.node * 2 * axes->count], collector_.limits(), lanes);
+}
+
 std::span<const std::uint8_t> BallRegions::Walk::measure_children(const TreeShape& shape, std::size_t node,
                                                                   LaneMask active, Level& level) {
   const KeyScale& scale = regions_.scale_;
@@ -57,7 +88,6 @@ std::span<const std::uint8_t> BallRegions::Walk::measure_children(const TreeShap
        ++place, child = shape[child].end) {
     level.children[place].node = child;
     level.children[place].lanes = 0;
-    level.children[place].mean_length = 0;
     widest = std::max(widest, regions_.radii_[child]);
   }
   // The triangle has three keys, each of which may be off by the lane's error.
@@ -70,35 +100,23 @@ std::span<const std::uint8_t> BallRegions::Walk::measure_children(const TreeShap
   thread_local Shortlists hits;
   const std::size_t tile = regions_.centre_tiles_[node];
   const LaneMask grown = regions_.centres_->scan(packet, active, tile, {limits.data()}, hits);
-  const float shrink = 1 / scale.gain;
   hits.drain(grown, regions_.centres_->layout()[tile], [&](std::size_t lane, float key, std::size_t place) {
-    Child& child = level.children[place];
-    const float length = scale.root(std::min(key, KeyScale::kSaturated / 2));
-    const float gap = length * shrink - regions_.radii_[child.node] - 3 * packet.errors[lane];
-    child.least_keys[lane] = scale.limit(std::max(0.0F, gap) * shrink * shrink, 0);
-    child.lanes |= lane_bit(lane);
-    child.mean_length += length;
-    packet.work.cycles += 12;
+    level.children[place].least_keys[lane] = key;
+    level.children[place].lanes |= lane_bit(lane);
   });
 
   level.order.clear();
   for (std::size_t place = 0; place < level.children.size(); ++place) {
     Child& child = level.children[place];
     if (child.lanes == 0) continue;
-    child.mean_length /= static_cast<float>(lane_count(child.lanes));
-    level.order.push_back(static_cast<std::uint8_t>(place));
+    packet.work.cycles += 8 * static_cast<double>(lane_count(child.lanes));
+    child.mean_key = bound_ball(scale, regions_.radii_[child.node], packet.errors.data(), child.lanes,
+                                child.least_keys.data());
+    child.lanes = lanes_within(child.least_keys.data(), collector_.limits(), child.lanes);
+    if (child.lanes != 0) level.order.push_back(static_cast<std::uint8_t>(place));
   }
-  std::ranges::sort(level.order, {}, [&](std::uint8_t place) { return level.children[place].mean_length; });
+  std::ranges::sort(level.order, {}, [&](std::uint8_t place) { return level.children[place].mean_key; });
   return level.order;
-}
-
-LaneMask BallRegions::Walk::still_in_reach(const Child& child) const {
-  LaneMask lanes = 0;
-  for (LaneMask left = child.lanes; left != 0;) {
-    const std::size_t lane = pop_lane(left);
-    lanes |= static_cast<LaneMask>(child.least_keys[lane] <= collector_.limits()[lane]) << lane;
-  }
-  return lanes;
 }
 
 }  // namespace rankcover

@@ -1,4 +1,5 @@
-// Regions that are balls around stored rows. They need only the triangle inequality.
+// Regions that are balls around stored rows. They need only the triangle inequality. Where the
+// space has a chart, each ball is also cut down to a box, which fits long, thin data far better.
 #pragma once
 
 #include <deque>
@@ -12,8 +13,6 @@ class BallRegions {
   // A node's centre is its first row, and its radius the true length to its furthest one.
   BallRegions(const Space& space, const TreeShape& shape, const Tiles& leaves);
 
-  [[nodiscard]] float radius(std::size_t node) const { return radii_[node]; }
-
   class Walk {
    public:
     Walk(const BallRegions& regions, Collector& collector) : regions_(regions), collector_(collector) {}
@@ -23,9 +22,9 @@ class BallRegions {
       if (depth_ == levels_.size()) levels_.emplace_back();
       Level& level = levels_[depth_++];
       for (const std::uint8_t place : measure_children(shape, node, active, level)) {
-        if (!traversal.wants(level.children[place].node)) continue;
-        const LaneMask lanes = still_in_reach(level.children[place]);
-        if (lanes != 0) traversal.visit(level.children[place].node, lanes);
+        const Child& child = level.children[place];
+        const LaneMask lanes = traversal.wants(child.node) ? still_in_reach(child) : 0;
+        if (lanes != 0) traversal.visit(child.node, lanes);
       }
       --depth_;
     }
@@ -35,7 +34,7 @@ class BallRegions {
       PerLane<float> least_keys;  // No row of the child has a smaller key.
       std::size_t node;
       LaneMask lanes;
-      float mean_length;
+      float mean_key;
     };
     struct Level {
       Buffer<Child> children;
@@ -45,6 +44,7 @@ class BallRegions {
     // Returns the places of the children in reach, nearest first.
     std::span<const std::uint8_t> measure_children(const TreeShape& shape, std::size_t node, LaneMask active,
                                                    Level& level);
+
     [[nodiscard]] LaneMask still_in_reach(const Child& child) const;
 
     const BallRegions& regions_;
@@ -54,10 +54,14 @@ class BallRegions {
   };
 
  private:
+  void measure_boxes(const Space& space, const TreeShape& shape, const TileLayout& leaves);
+
   KeyScale scale_;
   std::unique_ptr<Tiles> centres_;  // One tile for each inner node: its children's centres.
   std::vector<std::uint32_t> centre_tiles_;
   std::vector<float> radii_;
+  const Axes* axes_ = nullptr;
+  std::vector<float> boxes_;
 };
 
 // The longest length from one lane's query to any row of a run of tiles.

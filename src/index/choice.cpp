@@ -63,7 +63,11 @@ Cost run_trial(const ChosenIndex& chosen, Goal goal, Work& spent) {
   const TileLayout& groups = chosen.index->groups();
   std::vector<std::uint8_t> wanted(chosen.space->points().size());
   double queries = 0;
-  for (const Row group : sample_rows(groups.size(), std::clamp<std::size_t>(groups.size() / 128, 1, 12))) {
+  // Packets are cheap in few dimensions, and vary more from place to place.
+  const bool narrow = chosen.space->points().columns() <= Chart::kMostAxes;
+  const std::size_t packets = narrow ? std::clamp<std::size_t>(groups.size() / 32, 1, 32)
+                                     : std::clamp<std::size_t>(groups.size() / 128, 1, 12);
+  for (const Row group : sample_rows(groups.size(), packets)) {
     for (const Row row : groups[group]) wanted[row] = 1;
     queries += static_cast<double>(groups[group].size());
   }
@@ -141,6 +145,7 @@ ChosenIndex choose_index(const Spec& spec, const IndexInputs& inputs) {
   }
   if (automatic) consider_reference_tree(best, least, inputs, trials);
   best.trials = trials;
+  if (least.cycles > 0) best.cycles_per_query = least.cycles;
   if (entry.name == "kd" && best.space->chart() != nullptr &&
       least.tile_pairs * static_cast<double>(inputs.frame->dimensions()) > kCachedValues) {
     best.route = std::make_unique<ConvoyRoute>(*best.space, *best.index);

@@ -26,6 +26,7 @@ struct ChosenIndex {
   bool pairs_once = false;               // The stored rows' own graph is quickest by search_pairs_once().
   std::unique_ptr<ConvoyRoute> route{};  // Null unless packets should travel together.
   Work trials;
+  double cycles_per_query = kInfinity;  // If a trial was run.
 };
 
 // Decides whatever the spec leaves open. The same inputs give the same choice on one kind of processor.

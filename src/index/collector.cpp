@@ -6,13 +6,30 @@
 
 namespace rankcover {
 
+namespace {
+
+// Keys leave the true order only slightly disturbed, so insertion is quickest. It gives up if they do not.
+void sort_nearly_sorted(std::span<Neighbor> neighbors) {
+  std::size_t moves = 0;
+  for (std::size_t next = 1; next < neighbors.size(); ++next) {
+    if (moves > 16 * next) return std::sort(neighbors.begin(), neighbors.end());
+    const Neighbor moving = neighbors[next];
+    std::size_t place = next;
+    for (; place > 0 && moving < neighbors[place - 1]; --place, ++moves)
+      neighbors[place] = neighbors[place - 1];
+    neighbors[place] = moving;
+  }
+}
+
+}  // namespace
+
 Collector::Collector(const Space& space, Goal goal, std::size_t most_at_once)
     : space_(space),
       wanted_(std::min(goal.count, std::max<std::size_t>(1, space.points().size()))),
       radius_(goal.radius),
       by_radius_(goal.by_radius()),
 
-      full_(by_radius_ ? 256 : 3 * wanted_ + 64),
+      full_(by_radius_ ? 256 : 5 * wanted_ + 48),
       verify_cycles_(20 + static_cast<double>(space.points().bytes().size()) /
                               static_cast<double>(8 * space.points().size() + 1)),
       shortlists_(full_ + most_at_once) {}
@@ -102,7 +119,7 @@ std::span<Neighbor> Collector::settle(std::size_t lane) {
   answer_.resize(count + earlier.size());
   for (std::size_t i = 0; i < count; ++i) answer_[i] = {distances[i], rows[i]};
   std::ranges::copy(earlier, answer_.data() + count);
-  if ((!exact || !earlier.empty()) && !std::ranges::is_sorted(answer_)) std::ranges::sort(answer_);
+  if (!exact || !earlier.empty()) sort_nearly_sorted(answer_);
   earlier.clear();
   count = std::min(answer_.size(), wanted_);
   while (count > 0 && answer_[count - 1].distance > bounds_[lane]) --count;

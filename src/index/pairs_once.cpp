@@ -70,10 +70,10 @@ class PairJoin {
 bool can_search_pairs_once(const Space& space, const Index& index, Goal goal) {
   const auto rows = static_cast<double>(space.points().size());
   const auto wanted = static_cast<double>(goal.by_radius() ? 64 : goal.count);
-  const double shortlists = rows * (24 * wanted + 800);
+  const double shortlists = rows * (40 * wanted + 700);
   const double input_and_output = static_cast<double>(space.points().bytes().size()) + rows * 8 * wanted;
   return index.tiles() != nullptr && space.metric().symmetric() &&
-         shortlists <= 128e6 + 1.25 * input_and_output;
+         shortlists <= 192e6 + 1.75 * input_and_output;
 }
 
 Work search_pairs_once(const SearchTask& task) {

@@ -9,10 +9,10 @@
 namespace rankcover {
 namespace {
 
-constexpr double kDefaultBase = 1.5;
-constexpr std::size_t kWantedChildren = 16;
+constexpr double kDefaultBase = 1.3;
+constexpr std::size_t kWantedChildren = 12;
 // Smaller parts share a leaf, since a tile is padded to whole vectors.
-constexpr std::size_t kSmallestLeaf = 8;
+constexpr std::size_t kSmallestLeaf = 16;
 
 // A node from some level down: its point, its bucket and its children from `first_child` on. Or else a leaf.
 struct Part {
