@@ -10,6 +10,8 @@
 namespace rankcover {
 
 [[nodiscard]] std::unique_ptr<Index> build_scan(const Space& space, const Spec& spec);
+// A scan that takes over another index's order of rows.
+[[nodiscard]] std::unique_ptr<Index> build_scan_in_order(const Space& space, std::unique_ptr<Index> other);
 [[nodiscard]] std::unique_ptr<Index> build_kd_tree(const Space& space, const Spec& spec);
 [[nodiscard]] std::unique_ptr<Index> build_cover_tree(const Space& space, const Spec& spec);
 [[nodiscard]] std::unique_ptr<Index> build_inverted(const Space& space, const Spec& spec);

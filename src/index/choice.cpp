@@ -13,6 +13,8 @@ namespace {
 
 // Comparing each pair once costs a little over half a scan.
 constexpr double kPairsOnceShare = 0.56;
+constexpr double kCyclesPerOpenEntry = 180;
+constexpr std::size_t kRadiusTrialCount = 512;
 // Cycles a row that another space must promise to save before it is worth building.
 constexpr double kWorthTrying = 1500;
 
@@ -57,34 +59,50 @@ std::vector<Candidate> candidate_spaces(const Spec& spec, const IndexInputs& in)
   return candidates;
 }
 
-Cost run_trial(const ChosenIndex& chosen, Goal goal, Work& spent) {
-  // A radius may hold every row, and a trial must stay quick.
-  if (goal.by_radius()) goal.count = 512;
-  const TileLayout& groups = chosen.index->groups();
+Cost cost_of(const ChosenIndex& chosen, Goal goal, std::span<const Row> queries, Work& spent) {
   std::vector<std::uint8_t> wanted(chosen.space->points().size());
-  double queries = 0;
-  // Packets are cheap in few dimensions, and vary more from place to place.
-  const bool narrow = chosen.space->points().columns() <= Chart::kMostAxes;
-  const std::size_t packets = narrow ? std::clamp<std::size_t>(groups.size() / 32, 1, 32)
-                                     : std::clamp<std::size_t>(groups.size() / 128, 1, 12);
-  for (const Row group : sample_rows(groups.size(), packets)) {
-    for (const Row row : groups[group]) wanted[row] = 1;
-    queries += static_cast<double>(groups[group].size());
-  }
+  for (const Row row : queries) wanted[row] = 1;
+  // A radius may hold every row, and a trial must stay quick.
+  if (goal.by_radius()) goal.count = kRadiusTrialCount;
   const Work work = search_stored(
       {*chosen.space, *chosen.index, goal, [](std::span<const Row>, NeighborLists&) {}}, wanted);
   spent += work;
-  return {work.cycles / queries, static_cast<double>(work.tile_pairs) / queries,
-          static_cast<double>(work.evaluations - work.tile_pairs) / queries};
+  const auto count = static_cast<double>(queries.size());
+  return {work.cycles / count, static_cast<double>(work.tile_pairs) / count,
+          static_cast<double>(work.evaluations - work.tile_pairs) / count};
 }
 
-// Gives up the tree where it prunes too little to beat comparing each pair once.
+Cost run_trial(const ChosenIndex& chosen, Goal goal, Work& spent) {
+  const TileLayout& groups = chosen.index->groups();
+  // Packets are cheap in few dimensions, and vary more from place to place.
+  const bool narrow = chosen.space->points().columns() <= Chart::kMostAxes;
+  const std::size_t packets = narrow ? std::clamp<std::size_t>(groups.size() / 32, 1, 32)
+                                     : std::clamp<std::size_t>(groups.size() / 256, 1, 8);
+  std::vector<Row> queries;
+  for (const Row group : sample_rows(groups.size(), packets))
+    queries.insert(queries.end(), groups[group].begin(), groups[group].end());
+  if (!narrow && queries.size() > 16) {
+    // A filter that lets most rows through is slow to try, and a few queries are enough to show it.
+    const Cost glance = cost_of(
+        chosen, goal, std::array{queries.front(), queries[queries.size() / 2], queries.back()}, spent);
+    if (glance.single_pairs > static_cast<double>(chosen.space->points().size()) / 4) return glance;
+  }
+  return cost_of(chosen, goal, queries, spent);
+}
+
+// Gives up the tree where it prunes too little to beat comparing each pair once. That keeps all rows' lists
+// open at once, so each entry costs more, and loose filters make many entries.
 void consider_pairs_once(ChosenIndex& chosen, Cost& cost, Goal goal) {
   if (!can_search_pairs_once(*chosen.space, *chosen.index, goal)) return;
   const double pairs = kPairsOnceShare * static_cast<double>(chosen.space->points().size());
-  if (pairs >= cost.tile_pairs * 1.1) return;
-  cost.cycles += (pairs - cost.tile_pairs) * chosen.space->cycles_per_pair();
+  const double entries = static_cast<double>(goal.by_radius() ? 16 : goal.count) + 2 * cost.single_pairs;
+  const double saved =
+      (cost.tile_pairs - pairs) * chosen.space->cycles_per_pair() - kCyclesPerOpenEntry * entries;
+  if (saved <= 0) return;
+  cost.cycles -= saved;
   cost.tile_pairs = pairs;
+  // The tree's order still brings near rows together early.
+  chosen.index = build_scan_in_order(*chosen.space, std::move(chosen.index));
   chosen.name = "scan";
   chosen.pairs_once = true;
 }
@@ -95,7 +113,9 @@ void consider_reference_tree(ChosenIndex& chosen, Cost& cost, const IndexInputs&
   if (in.frame == nullptr || in.frame->verbatim() || in.frame->dimensions() > Chart::kMostAxes ||
       !in.metric.symmetric())
     return;
-  if (cost.single_pairs < 2000 + 4 * static_cast<double>(in.goal.by_radius() ? 512 : in.goal.count)) return;
+  if (cost.single_pairs <
+      2000 + 4 * static_cast<double>(in.goal.by_radius() ? kRadiusTrialCount : in.goal.count))
+    return;
   ChosenIndex tree{.name = "cover", .space = in.metric.make_space(in.points), .index = nullptr, .trials = {}};
   tree.index = build_cover_tree(*tree.space, Spec(tree.name));
   const Cost tree_cost = run_trial(tree, in.goal, spent);

@@ -29,7 +29,9 @@ Collector::Collector(const Space& space, Goal goal, std::size_t most_at_once)
       radius_(goal.radius),
       by_radius_(goal.by_radius()),
 
-      full_(by_radius_ ? 256 : 5 * wanted_ + 48),
+      full_(by_radius_
+                ? 256
+                : (most_at_once == 1 ? 5 * wanted_ + 48 : std::min(24 * wanted_ + 256, 4 * wanted_ + 4096))),
       verify_cycles_(20 + static_cast<double>(space.points().bytes().size()) /
                               static_cast<double>(8 * space.points().size() + 1)),
       shortlists_(full_ + most_at_once) {}
@@ -55,7 +57,7 @@ void Collector::review(std::size_t lane) {
   if (by_radius_) {
     // Merging into a long list again and again would take quadratic time, so finish() sorts it once.
     std::vector<Neighbor> earlier = std::exchange(settled_[lane], {});
-    const std::span<Neighbor> more = settle(lane);
+    const std::span<Neighbor> more = settle(lane, 0);
     earlier.insert(earlier.end(), more.begin(), more.end());
     settled_[lane] = std::move(earlier);
     return;
@@ -67,13 +69,10 @@ void Collector::review(std::size_t lane) {
     review_at_[lane] = static_cast<std::uint32_t>(next);
     return;
   }
-  const std::span<Neighbor> best = settle(lane);
+  const std::span<Neighbor> best = settle(lane, full_ * 2 / 3);
   settled_[lane].assign(best.begin(), best.end());
-  if (best.size() == wanted_) {
-    bounds_[lane] = best.back().distance;
-    limits_[lane] = std::min(limits_[lane], space_.limit_for(*packet_, lane, bounds_[lane]));
-  }
-  review_at_[lane] = static_cast<std::uint32_t>(wanted_);
+  limits_[lane] = std::min(limits_[lane], space_.limit_for(*packet_, lane, bounds_[lane]));
+  review_at_[lane] = static_cast<std::uint32_t>(std::min(full_, shortlists_.counts[lane] * 4 / 3 + wanted_));
 }
 
 void Collector::prefetch_finish(std::size_t lane) {
@@ -83,52 +82,63 @@ void Collector::prefetch_finish(std::size_t lane) {
     __builtin_prefetch(points[row].data());
 }
 
-void Collector::verify(std::size_t lane, std::size_t begin, std::size_t end) {
-  if (begin == end) return;
-  packet_->work.add_pairs(end - begin, verify_cycles_);
-  space_.metric().distances(packet_->query(lane), space_.points(),
-                            {shortlists_.rows(lane) + begin, end - begin}, distances_.data() + begin);
-}
-
-std::span<Neighbor> Collector::settle(std::size_t lane) {
-  const float* keys = shortlists_.keys(lane);
-  const Row* rows = shortlists_.rows(lane);
-  const std::size_t listed = std::exchange(shortlists_.counts[lane], 0);
-  sort_shortlist(shortlists_.keys(lane), shortlists_.rows(lane), listed);
-  distances_.resize(listed);
+void Collector::admit(std::size_t lane, std::size_t begin, std::size_t end, bool exact) {
+  const std::span<const Row> rows(shortlists_.rows(lane) + begin, end - begin);
+  const float* keys = shortlists_.keys(lane) + begin;
+  distances_.resize(rows.size());
   double* distances = distances_.data();
-
-  std::size_t count = std::min(listed, wanted_);
-  const bool exact = (packet_->exact & lane_bit(lane)) != 0 && (count == 0 || keys[count - 1] < 0x1p24F);
   if (exact && space_.scale().norm == Norm::kSquares) {
-    for (std::size_t i = 0; i < count; ++i) distances[i] = std::sqrt(static_cast<double>(keys[i]));
+    for (std::size_t i = 0; i < rows.size(); ++i) distances[i] = std::sqrt(static_cast<double>(keys[i]));
   } else if (exact) {
-    std::copy_n(keys, count, distances);
-  } else {
-    verify(lane, 0, count);
-    if (count < listed) {
-      // True distances halve the slack that the rest must be given.
-      const float limit = space_.limit_for(*packet_, lane, *std::max_element(distances, distances + count));
-      const std::size_t first = count;
-      while (count < listed && keys[count] <= limit) ++count;
-      verify(lane, first, count);
-    }
+    std::copy_n(keys, rows.size(), distances);
+  } else if (!rows.empty()) {
+    packet_->work.add_pairs(rows.size(), verify_cycles_);
+    space_.metric().distances(packet_->query(lane), space_.points(), rows, distances);
   }
 
-  std::vector<Neighbor>& earlier = settled_[lane];
-  answer_.resize(count + earlier.size());
-  for (std::size_t i = 0; i < count; ++i) answer_[i] = {distances[i], rows[i]};
-  std::ranges::copy(earlier, answer_.data() + count);
-  if (!exact || !earlier.empty()) sort_nearly_sorted(answer_);
-  earlier.clear();
-  count = std::min(answer_.size(), wanted_);
-  while (count > 0 && answer_[count - 1].distance > bounds_[lane]) --count;
-  return {answer_.data(), count};
+  const double bound = bounds_[lane];
+  std::size_t count = answer_.size();
+  const bool in_order = exact && count == 0;
+  answer_.resize(count + rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    answer_[count] = {distances[i], rows[i]};
+    count += distances[i] <= bound ? 1 : 0;
+  }
+  if (!in_order) sort_nearly_sorted({answer_.data(), count});
+  answer_.resize(std::min(count, wanted_));
+  if (answer_.size() == wanted_) bounds_[lane] = answer_.back().distance;
+}
+
+std::span<Neighbor> Collector::settle(std::size_t lane, std::size_t may_remain) {
+  float* keys = shortlists_.keys(lane);
+  Row* rows = shortlists_.rows(lane);
+  const std::size_t listed = std::exchange(shortlists_.counts[lane], 0);
+  sort_shortlist(keys, rows, listed);
+  answer_.assign(settled_[lane].begin(), settled_[lane].end());
+  settled_[lane].clear();
+
+  const std::size_t likeliest = std::min(listed, wanted_);
+  const bool exact = (packet_->exact & lane_bit(lane)) != 0 && (listed == 0 || keys[likeliest - 1] < 0x1p24F);
+  admit(lane, 0, likeliest, exact);
+  if (exact || likeliest == listed) return answer_;
+
+  // True distances halve the slack that the rest must be given.
+  const float limit = space_.limit_for(*packet_, lane, bounds_[lane]);
+  std::size_t end = likeliest;
+  while (end < listed && keys[end] <= limit) ++end;
+  if (end - likeliest > may_remain) {
+    admit(lane, likeliest, end, false);
+  } else {
+    std::copy(keys + likeliest, keys + end, keys);
+    std::copy(rows + likeliest, rows + end, rows);
+    shortlists_.counts[lane] = static_cast<std::uint32_t>(end - likeliest);
+  }
+  return answer_;
 }
 
 std::span<Neighbor> Collector::finish(std::size_t lane) {
   if (!by_radius_ && shortlists_.counts[lane] > wanted_ + kVector) cut(lane);
-  return settle(lane);
+  return settle(lane, 0);
 }
 
 }  // namespace rankcover

@@ -49,10 +49,11 @@ class Collector {
  private:
   void review(std::size_t lane);
   void cut(std::size_t lane);
-  // Empties the shortlist, and returns the best of it and of what was settled before, by their true
-  // distances.
-  std::span<Neighbor> settle(std::size_t lane);
-  void verify(std::size_t lane, std::size_t begin, std::size_t end);
+  // Returns the best of the shortlist and of what was settled before, by their true distances. The shortlist
+  // is emptied, unless at most `may_remain` unlikely entries can wait there for a lower limit.
+  std::span<Neighbor> settle(std::size_t lane, std::size_t may_remain);
+  // Merges some of the shortlist into the answer under way.
+  void admit(std::size_t lane, std::size_t begin, std::size_t end, bool exact);
 
   const Space& space_;
   std::size_t wanted_;  // Never more than the space holds.

@@ -6,7 +6,7 @@ namespace {
 
 class Scan final : public Index {
  public:
-  explicit Scan(const Space& space) : tiles_(space.pack(TileLayout(space.scan_order()))) {}
+  Scan(const Space& space, std::span<const Row> order) : tiles_(space.pack(TileLayout(order))) {}
 
   const TileLayout& groups() const override { return tiles_->layout(); }
   const Tiles* tiles() const override { return tiles_.get(); }
@@ -26,7 +26,15 @@ class Scan final : public Index {
 }  // namespace
 
 std::unique_ptr<Index> build_scan(const Space& space, const Spec& /*spec*/) {
-  return std::make_unique<Scan>(space);
+  return std::make_unique<Scan>(space, space.scan_order());
+}
+
+std::unique_ptr<Index> build_scan_in_order(const Space& space, std::unique_ptr<Index> other) {
+  Buffer<Row> order;
+  for (std::size_t group = 0; group < other->groups().size(); ++group)
+    order.insert(order.end(), other->groups()[group].begin(), other->groups()[group].end());
+  other.reset();
+  return std::make_unique<Scan>(space, order);
 }
 
 }  // namespace rankcover

@@ -210,8 +210,8 @@ class StripScan {
       const Ints squared =
           hn::Load(kI, tile_.terms + row) + hn::Set(kI, queries_.terms[lane]) - dots[v] - dots[v];
       const Floats keys = hn::ConvertTo(kF, squared) * hn::Set(kF, queries_.key_unit);
-      Floats limit = hn::Set(kF, limits_.lanes[lane]);
-      if constexpr (kBothWays) limit = hn::Max(limit, hn::Load(kF, limits_.rows + row));
+      const Floats own = hn::Set(kF, limits_.lanes[lane]);
+      const Floats limit = kBothWays ? hn::Max(own, hn::Load(kF, limits_.rows + row)) : own;
       FloatMask keep = keys <= limit;
       if (v + 1 == kVectors) keep = hn::And(keep, hn::FirstN(kF, tile_.size - row));
       appender.add(keys, tile_.rows + row, keep);

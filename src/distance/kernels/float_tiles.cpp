@@ -61,7 +61,7 @@ struct TileScan {
         const Floats stored = hn::Load(kF, values + v * kWidth);
 #pragma GCC unroll 4
         for (std::size_t q = 0; q < kQueries; ++q) {
-          Floats difference = stored - hn::Set(kF, queries[lanes[q] * axes.count + axis]);
+          auto difference = stored - hn::Set(kF, queries[lanes[q] * axes.count + axis]);
           if constexpr (kPeriodic) {
             difference = hn::Min(hn::Abs(difference), hn::Set(kF, axes.periods[axis]) - hn::Abs(difference));
           }
@@ -149,7 +149,7 @@ HWY_INLINE LaneMask reach_box(const Axes& axes, const float* lead, const float* 
 #pragma GCC unroll 4
       for (std::size_t v = 0; v < kVectors; ++v) {
         const Floats at = hn::Load(kF, lead + axis * kLanes + first + v * kWidth);
-        Floats gap = at - hn::Min(hn::Max(at, low), high);
+        auto gap = at - hn::Min(hn::Max(at, low), high);
         if constexpr (kPeriodic) {
           gap = hn::Min(hn::Abs(gap), hn::Set(kF, axes.periods[axis]) - hn::Max(high - at, at - low));
         }

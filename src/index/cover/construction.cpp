@@ -34,7 +34,9 @@ class Construction {
     // Lengths that overflow float32 fit no level.
     tree_.nodes[0].bucket =
         assign(std::span(rows).subspan(1), std::span(rows).first(1), KeyScale::kSaturated);
-    for (float reach = close_small_cells(); reach > 0; reach = close_small_cells()) {
+    while (true) {
+      const float reach = close_small_cells();
+      if (reach == 0) break;
       level_ = static_cast<int>(std::ceil(std::log(reach) / std::log(tree_.base))) + 1;
       while (tree_.radius_at(level_) >= reach) --level_;
       descend();
