@@ -90,6 +90,7 @@ std::vector<std::uint64_t> GraphOutput::place(const std::vector<std::uint64_t>& 
 void GraphOutput::encode_and_write() {
   const std::size_t sections = section_bytes_.size();
   std::vector<std::uint64_t> counts;
+  counts.reserve(batches_.size());
   for (const Batch& batch : batches_) counts.push_back(batch.rows.lists.neighbors.size());
   const std::vector<std::uint64_t> first_edges = place(counts, {&edges_, 1});
 

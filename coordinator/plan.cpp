@@ -30,7 +30,8 @@ Plan::Plan(Transport& transport, const OwnedRows& rows, const Metric& metric, bo
     total_bytes += bytes;
   }
   const std::size_t divisor = std::max<std::size_t>(1, total_rows);
-  const std::size_t wanted = sample_size(transport.size(), static_cast<double>(1 + total_bytes / divisor));
+  const std::size_t wanted =
+      sample_size(transport.size(), 1 + static_cast<double>(total_bytes) / static_cast<double>(divisor));
   sample_ = rows.gather(sample_rows(rows.ids.size(), (wanted * rows.ids.size() + divisor - 1) / divisor));
   if (transport.size() > 1) {
     for (const OwnedRows& part : gather_all(transport, std::exchange(sample_, {}))) sample_.append(part);

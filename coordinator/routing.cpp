@@ -74,7 +74,11 @@ class Correspondence {
       const std::optional<Transport::Message> message = transport_.poll();
       if (!message) return;
       auto letter = from_wire<Letter>(message->bytes);
-      letter.is_reply ? merge(letter) : to_serve_.push_back({message->source, std::move(letter)});
+      if (letter.is_reply) {
+        merge(letter);
+      } else {
+        to_serve_.emplace_back(message->source, std::move(letter));
+      }
     }
   }
 

@@ -63,12 +63,14 @@ struct WireReader : WireArchive<WireReader> {
 template <class T>
 [[nodiscard]] Bytes to_wire(const T& value) {
   auto& unchanged = const_cast<T&>(value);  // One `serialize` serves both directions.
-  WireWriter counter;
-  counter(unchanged);
-  Bytes bytes(counter.written);
-  WireWriter writer;
-  writer.out = bytes.data();
-  writer(unchanged);
+  const auto write_to = [&](std::byte* out) {
+    WireWriter writer;
+    writer.out = out;
+    writer(unchanged);
+    return writer.written;
+  };
+  Bytes bytes(write_to(nullptr));
+  write_to(bytes.data());
   return bytes;
 }
 

@@ -41,7 +41,7 @@ HostShare share_host(Transport& transport) {
 
   double cores = 0;
   for (std::size_t core = 0; core < CPU_SETSIZE; ++core) {
-    const auto may_use = [&](const Seat& seat) { return CPU_ISSET(core, &seat.cores); };
+    const auto may_use = [&](const Seat& seat) { return CPU_ISSET(core, &seat.cores) != 0; };
     if (may_use(own)) cores += 1 / static_cast<double>(std::ranges::count_if(seats, may_use));
   }
   // OpenMP's own default honours OMP_NUM_THREADS.

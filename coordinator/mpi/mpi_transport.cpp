@@ -1,5 +1,7 @@
 #include "coordinator/mpi/mpi_transport.h"
 
+// Boost defines this again, differently.
+#undef OMPI_SKIP_MPICXX
 #include <boost/mpi/collectives/all_gather.hpp>
 #include <boost/mpi/collectives/all_to_all.hpp>
 #include <boost/mpi/communicator.hpp>

@@ -147,10 +147,9 @@ class SketchPacket final : public Packet {
  private:
   // Brings the sketches' limits in line with the keys', which seldom change from one tile to the next.
   void follow(Limits limits, std::size_t rows) {
-    if (following_ && limits.rows == nullptr &&
-        std::memcmp(followed_.data(), limits.lanes, sizeof followed_) ==
-            0 /* NOLINT(bugprone-suspicious-memory-comparison) */)
-      return;
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a false difference only costs time.
+    const bool same = std::memcmp(followed_.data(), limits.lanes, sizeof followed_) == 0;
+    if (same && following_ && limits.rows == nullptr) return;
     const float row_limit = limits.rows == nullptr ? 0 : *std::max_element(limits.rows, limits.rows + rows);
     const float gain = space_.scale().gain + drift_;
     following_ = true;
