@@ -33,7 +33,7 @@ std::vector<Id> plan_passes(Transport& transport, const Plan& plan, Shard& shard
                             const GraphRequest& request, std::uint64_t total_rows) {
   const auto check_room = [&](double edges) {
     agree(transport, [&] {
-      if (transport.rank() == 0) check_graph_room(request.output, edges);
+      if (transport.rank() == 0) check_graph_room(request.output, edges, !request.k);
     });
   };
   Probes probes;

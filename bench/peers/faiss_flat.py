@@ -2,10 +2,11 @@
 
 import faiss
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from bench.formats import Array, Graph
 from bench.job import Job
-from bench.peers.common import Search
+from bench.peers.common import Search, answer_in_blocks
 
 WARM_UP_ROWS = 200
 
@@ -27,10 +28,18 @@ def build(points: Array, job: Job) -> Search:
     if cosine:
         faiss.normalize_L2(points)
 
-    def search() -> Graph:
+    queries = points[job.queries]
+
+    def answer(rows: Array) -> tuple[Array, Array]:
+        faiss.omp_set_num_threads(1)
         # The same search as IndexFlat's, without its copy of the data.
         metric = faiss.METRIC_INNER_PRODUCT if cosine else faiss.METRIC_L2
-        scores, ids = faiss.knn(points[job.queries], points, job.k_with_self, metric)
-        return Graph(ids, 1 - scores if cosine else np.sqrt(scores))
+        scores, ids = faiss.knn(queries[rows[0] : rows[-1] + 1], points, job.k_with_self, metric)
+        return 1 - scores if cosine else np.sqrt(scores), ids
+
+    def search() -> Graph:
+        # FAISS's threads and its BLAS's get in each other's way, so each of our threads searches alone.
+        with threadpool_limits(1):
+            return answer_in_blocks(np.arange(len(queries)), job, -(-len(queries) // job.threads), answer)
 
     return search

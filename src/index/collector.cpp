@@ -30,7 +30,7 @@ Collector::Collector(const Space& space, Goal goal, std::size_t most_at_once)
       by_radius_(goal.by_radius()),
 
       full_(by_radius_
-                ? 256
+                ? (most_at_once == 1 ? 256 : 2048)
                 : (most_at_once == 1 ? 5 * wanted_ + 48 : std::min(24 * wanted_ + 256, 4 * wanted_ + 4096))),
       verify_cycles_(20 + static_cast<double>(space.points().bytes().size()) /
                               static_cast<double>(8 * space.points().size() + 1)),

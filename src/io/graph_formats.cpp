@@ -15,13 +15,14 @@ struct GraphFormat {
   MakeGraphWriter* make_writer = nullptr;
   InspectGraph* inspect = nullptr;
   double disk_bytes_per_edge = 8;  // At least, while the file is being written.
+  double most_radius_edges = kInfinity;
 };
 
 // The first match counts.
 constexpr std::array kGraphFormats{
     GraphFormat{".csr.npz"},  // The name promises SciPy's layout, so it must not get the one below.
     GraphFormat{".npz", make_npz_writer, inspect_npz, 24},
-    GraphFormat{".ibin", make_ibin_writer, inspect_ibin},
+    GraphFormat{".ibin", make_ibin_writer, inspect_ibin, 8, 0x1p31},
     GraphFormat{".csv", make_csv_writer, inspect_csv},
     GraphFormat{".tsv", make_tsv_writer, inspect_tsv},
 };
@@ -53,7 +54,13 @@ void check_graph_output(const std::filesystem::path& path) {
   make_graph_writer(path, {}, random_token())->create();
 }
 
-void check_graph_room(const std::filesystem::path& path, double edges) {
+void check_graph_room(const std::filesystem::path& path, double edges, bool by_radius) {
+  if (const double most = format_of(path).most_radius_edges; by_radius && edges > most) {
+    throw InputError(
+        "{}: the graph would have about {:.3g} edges, but this format holds {:.3g}; write .npz or use a "
+        "smaller radius",
+        path.string(), edges, most);
+  }
   std::error_code unknown;
   const auto free = static_cast<double>(
       std::filesystem::space(std::filesystem::absolute(path).parent_path(), unknown).available);

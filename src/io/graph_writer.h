@@ -48,8 +48,8 @@ class GraphWriter {
 // Refuses an unknown format or an unwritable place at once, before any work is spent. Leaves nothing behind.
 void check_graph_output(const std::filesystem::path& path);
 
-// Refuses a graph of about this many edges if its disk has no room for it.
-void check_graph_room(const std::filesystem::path& path, double edges);
+// Refuses a graph of about this many edges if its format or its disk has no room for it.
+void check_graph_room(const std::filesystem::path& path, double edges, bool by_radius);
 
 // Refuses a shape that the format cannot hold.
 [[nodiscard]] std::unique_ptr<GraphWriter> make_graph_writer(const std::filesystem::path& path,
