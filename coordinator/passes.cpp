@@ -62,7 +62,7 @@ std::vector<Id> plan_passes(Transport& transport, const Plan& plan, Shard& shard
   const double cycles = std::ranges::max(gather_all(transport, shard.cycles_per_query()));
   const double rows_each = static_cast<double>(total_rows) / ranks;
   if (!request.k) {
-    budget = std::min(budget, std::max(0x1p23, 64 * rows_each));
+    budget = std::min(budget, std::max(0x1p23, (cycles < 5000 ? 12 : 64) * rows_each));
   } else if (cycles < 100 * static_cast<double>(*request.k)) {
     budget = std::min(budget, std::max(0x1p24, 34 * rows_each));
   }

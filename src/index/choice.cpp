@@ -13,6 +13,9 @@ namespace {
 
 // Comparing each pair once costs a little over half a scan.
 constexpr double kPairsOnceShare = 0.56;
+// A trial overstates the cost of projected sketches: it runs without convoys, and they also prune other
+// shards' queries.
+constexpr double kProjectedShare = 0.5;
 constexpr double kCyclesPerOpenEntry = 180;
 constexpr std::size_t kRadiusTrialCount = 512;
 // Cycles a row that another space must promise to save before it is worth building.
@@ -155,7 +158,11 @@ ChosenIndex choose_index(const Spec& spec, const IndexInputs& inputs) {
       next.pairs_once = can_search_pairs_once(*next.space, *next.index, inputs.goal);
     } else if (automatic || candidates.size() > 1) {
       cost = run_trial(next, inputs.goal, trials);
-      if (automatic && next.space->chart() == inputs.frame) consider_pairs_once(next, cost, inputs.goal);
+      if (next.space->chart() != inputs.frame) {
+        cost.cycles *= kProjectedShare;
+      } else if (automatic) {
+        consider_pairs_once(next, cost, inputs.goal);
+      }
     }
     if (cost.cycles < least.cycles) {
       least = cost;

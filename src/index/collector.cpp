@@ -76,8 +76,9 @@ void Collector::review(std::size_t lane) {
 }
 
 void Collector::prefetch_finish(std::size_t lane) {
-  if ((packet_->exact & lane_bit(lane)) != 0) return;
   const Points& points = space_.points();
+  // Wide rows would push each other out of the cache; the reference functions fetch those one ahead.
+  if ((packet_->exact & lane_bit(lane)) != 0 || points.columns() > kVector) return;
   for (const Row row : std::span(shortlists_.rows(lane), shortlists_.counts[lane]))
     __builtin_prefetch(points[row].data());
 }

@@ -73,7 +73,7 @@ bool can_search_pairs_once(const Space& space, const Index& index, Goal goal) {
   const double shortlists = rows * (40 * wanted + 700);
   const double input_and_output = static_cast<double>(space.points().bytes().size()) + rows * 8 * wanted;
   return index.tiles() != nullptr && space.metric().symmetric() &&
-         shortlists <= 192e6 + 1.75 * input_and_output;
+         shortlists <= 192e6 + 0.75 * input_and_output;
 }
 
 Work search_pairs_once(const SearchTask& task) {

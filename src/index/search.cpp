@@ -78,12 +78,11 @@ void finish_packet(const SearchTask& task, Collector& collector, std::span<const
   NeighborLists& answers = storage;
   answers.clear();
   const std::span<const Row> rows = collector.packet().rows();
-  // Rows lie in id order, all over memory, so they are fetched a few at a time behind other work.
-  constexpr std::size_t kAhead = 3;
-  for (std::size_t lane = 0; lane < std::min(kAhead, rows.size()); ++lane) collector.prefetch_finish(lane);
+  // Rows lie in id order, all over memory. Those to verify are fetched together, since the lanes share most
+  // of them, and those to load next a few at a time behind other work.
+  for (std::size_t lane = 0; lane < rows.size(); ++lane) collector.prefetch_finish(lane);
   for (std::size_t lane = 0; lane < std::max(rows.size(), upcoming.size()); ++lane) {
     if (lane < upcoming.size()) collector.packet().prefetch(upcoming[lane]);
-    if (lane + kAhead < rows.size()) collector.prefetch_finish(lane + kAhead);
     if (lane < rows.size()) answers.push_back(collector.finish(lane));
   }
   task.deliver(rows, answers);
