@@ -33,15 +33,16 @@ find_package(MPI REQUIRED COMPONENTS CXX)
 find_package(Boost REQUIRED COMPONENTS mpi serialization)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
+find_package(cereal CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 # A folder's sources compile as one unit, which parses the standard headers once and takes a third of the time.
-# Highway's kernels include themselves, and the other two exceptions are slow enough to deserve their own core.
+# Highway's kernels include themselves, and the principal axes are slow enough to deserve their own core.
 function(rankcover_join_folders target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${RANKCOVER_UNITY} UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
-  list(FILTER sources EXCLUDE REGEX "/kernels/[a-z_]+.cpp$|/principal_axes.cpp$|/command_line.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/kernels/[a-z_]+.cpp$|/principal_axes.cpp$")
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
     cmake_path(GET folder FILENAME group)
@@ -69,7 +70,7 @@ add_subdirectory(src/io)
 
 rankcover_library(rankcover_search src/distance src/index shard)
 target_link_libraries(rankcover_search PUBLIC rankcover_core PRIVATE hwy::hwy hwy::hwy_contrib Eigen3::Eigen
-                                                                     PkgConfig::xxhash)
+                                                                     PkgConfig::xxhash cereal::cereal)
 # The kernels keep vectors in arrays, which SVE's have no size for; every SVE processor also has NEON.
 target_compile_definitions(rankcover_search PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
@@ -80,18 +81,22 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
 endif()
 
 rankcover_library(rankcover_coordinator coordinator)
-target_link_libraries(rankcover_coordinator PUBLIC rankcover_search rankcover_io)
+target_link_libraries(rankcover_coordinator PUBLIC rankcover_search rankcover_io
+                                            PRIVATE cereal::cereal nlohmann_json::nlohmann_json PkgConfig::xxhash)
 
 rankcover_library(rankcover_mpi coordinator/mpi)
 target_link_libraries(rankcover_mpi PUBLIC rankcover_coordinator MPI::MPI_CXX PRIVATE Boost::mpi Boost::serialization)
 
+rankcover_library(rankcover_options launch/options)
+target_link_libraries(rankcover_options PRIVATE rankcover_coordinator CLI11::CLI11)
+target_compile_definitions(rankcover_options PRIVATE RANKCOVER_VERSION="${PROJECT_VERSION}")
+# Parsing arguments needs no speed, and optimising it is the slowest part of the build.
+target_compile_options(rankcover_options PRIVATE -O0)
+
 file(GLOB launch_sources CONFIGURE_DEPENDS launch/*.cpp)
 add_executable(rankcover ${launch_sources})
 rankcover_join_folders(rankcover)
-target_link_libraries(rankcover PRIVATE rankcover_mpi CLI11::CLI11 nlohmann_json::nlohmann_json)
-set_property(SOURCE launch/command_line.cpp PROPERTY COMPILE_DEFINITIONS RANKCOVER_VERSION="${PROJECT_VERSION}")
-# Parsing arguments needs no speed, and optimising it is the slowest part of the build.
-set_property(SOURCE launch/command_line.cpp PROPERTY COMPILE_OPTIONS -O0)
+target_link_libraries(rankcover PRIVATE rankcover_options rankcover_mpi nlohmann_json::nlohmann_json)
 
 if(RANKCOVER_TESTS)
   enable_testing()

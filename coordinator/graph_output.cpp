@@ -5,15 +5,24 @@
 #include <random>
 
 #include "coordinator/collectives.h"
+#include "src/core/error.h"
 #include "src/core/parallel.h"
 
 namespace rankcover {
 
-GraphOutput::GraphOutput(Transport& transport, const std::filesystem::path& path, const GraphShape& shape)
+void check_output(const OutputRequest& output, const InputRequest& input) {
+  for (const std::filesystem::path& file : input.files) {
+    if (std::error_code missing; std::filesystem::equivalent(file, output.path, missing))
+      throw InputError("{}: the output would replace the input", output.path.string());
+  }
+  check_graph_output(output.path);
+}
+
+GraphOutput::GraphOutput(Transport& transport, const OutputRequest& request, const GraphFacts& facts)
     : transport_(transport), batches_(std::ranges::max(gather_all(transport, thread_count()))) {
   const std::string token = broadcast(transport, fmt::format("{:08x}", std::random_device()()));
   agree(transport, [&] {
-    writer_ = make_graph_writer(path, shape, token);
+    writer_ = make_graph_writer(request.path, facts.shape, token);
     if (transport.rank() == 0) writer_->create();
   });
   agree(transport, [&] {

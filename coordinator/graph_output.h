@@ -4,14 +4,32 @@
 #include <filesystem>
 
 #include "coordinator/graph_rows.h"
+#include "coordinator/loading.h"
+#include "coordinator/search_request.h"
 #include "src/io/graph_writer.h"
 
 namespace rankcover {
 
+struct OutputRequest {
+  std::filesystem::path path;
+};
+
+// Refuses an output that cannot be written, or would replace the input, before any work is spent. One rank
+// calls it.
+void check_output(const OutputRequest& output, const InputRequest& input);
+
+// What a writer may need to know about the graph to come. The references last only while the output is made.
+struct GraphFacts {
+  GraphShape shape;
+  const SearchRequest& search;
+  const LoadedData& data;
+  bool include_self;
+};
+
 // All members are collective. Unless commit() is reached, nothing is left behind.
 class GraphOutput {
  public:
-  GraphOutput(Transport& transport, const std::filesystem::path& path, const GraphShape& shape);
+  GraphOutput(Transport& transport, const OutputRequest& request, const GraphFacts& facts);
 
   [[nodiscard]] std::vector<std::filesystem::path> hidden_files() const { return writer_->hidden_files(); }
   [[nodiscard]] std::uint64_t edges() const { return edges_; }

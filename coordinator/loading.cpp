@@ -59,17 +59,18 @@ void check_share(std::uint64_t rows) {
     throw InputError("a rank would hold {} rows, above the limit of {}; use more ranks", rows, kMostRows);
 }
 
-LoadedData load_data(Transport& transport, const std::filesystem::path& path, const ReadOptions& options) {
+LoadedData load_data(Transport& transport, const InputRequest& input, RowForm form) {
   // Other ranks must not open a pipe, which would take bytes from it.
   std::unique_ptr<Reader> opened;
   const auto reader = [&]() -> Reader& {
-    if (!opened) opened = open_reader(path, options);
+    if (!opened) opened = open_reader(input.files.front(), {input.columns, form.strings, form.prefer_bytes});
     return *opened;
   };
   bool splits = false;
   agree(transport, [&] { splits = transport.rank() == 0 && reader().splits(); });
 
   LoadedData data;
+  data.name = input.name();
   (broadcast(transport, splits) ? read_parts : deal_batches)(transport, reader, data);
   reconcile_kinds(transport, data.rows.points);
   agree(transport, [&] { check_share(data.rows.ids.size()); });

@@ -33,23 +33,24 @@ std::vector<Id> plan_passes(Transport& transport, const Plan& plan, Shard& shard
                             const GraphRequest& request, std::uint64_t total_rows) {
   const auto check_room = [&](double edges) {
     agree(transport, [&] {
-      if (transport.rank() == 0) check_graph_room(request.output, edges, !request.k);
+      if (transport.rank() == 0) check_graph_room(request.output.path, edges, !request.search.k);
     });
   };
   Probes probes;
-  if (!request.k) {
+  if (!request.search.k) {
     // A few probes are enough to refuse a radius that is far too large, which makes each of them slow.
     probes = probe_radius(transport, plan, shard, 8);
     check_room(
         probes.empty() ? 0 : std::ranges::min(probes | std::views::values) * static_cast<double>(total_rows));
     probes = probe_radius(transport, plan, shard, std::clamp<std::uint64_t>(total_rows / 256, 8, 512));
   }
-  if (probes.empty()) probes.emplace_back(0, static_cast<double>(request.k.value_or(0)));
+  if (probes.empty()) probes.emplace_back(0, static_cast<double>(request.search.k.value_or(0)));
   probes.front().first = 0;
   probes.emplace_back(total_rows, 0);
 
-  double edges =
-      request.k ? 0 : static_cast<double>(zero_rows.total()) * static_cast<double>(zero_rows.answer().size());
+  double edges = request.search.k ? 0
+                                  : static_cast<double>(zero_rows.total()) *
+                                        static_cast<double>(zero_rows.answer().size());
   for (std::size_t i = 0; i + 1 < probes.size(); ++i)
     edges += static_cast<double>(probes[i + 1].first - probes[i].first) * probes[i].second;
   check_room(edges);
@@ -61,9 +62,9 @@ std::vector<Id> plan_passes(Transport& transport, const Plan& plan, Shard& shard
   const auto ranks = static_cast<double>(transport.size());
   const double cycles = std::ranges::max(gather_all(transport, shard.cycles_per_query()));
   const double rows_each = static_cast<double>(total_rows) / ranks;
-  if (!request.k) {
+  if (!request.search.k) {
     budget = std::min(budget, std::max(0x1p23, (cycles < 5000 ? 12 : 64) * rows_each));
-  } else if (cycles < 100 * static_cast<double>(*request.k)) {
+  } else if (cycles < 100 * static_cast<double>(*request.search.k)) {
     budget = std::min(budget, std::max(0x1p24, 34 * rows_each));
   }
   if (edges <= budget * ranks) return {0, total_rows};

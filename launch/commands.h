@@ -1,19 +1,37 @@
-// One function for each command. All are collective, and only rank 0 prints.
+// What a command is given. All commands are collective, and only rank 0 prints.
 #pragma once
 
-#include "launch/command_line.h"
+#include <functional>
+
+#include "coordinator/job.h"
+#include "coordinator/search_request.h"
 #include "launch/host.h"
 
 namespace rankcover {
 
+struct CommonOptions {
+  std::optional<std::size_t> threads;
+  std::uint64_t seed = 0;
+  bool quiet = false;
+};
+
+struct ReportOptions {
+  std::filesystem::path stats;
+  bool json = false;
+};
+
 struct Context {
   Transport& transport;
-  const CommandLine& line;
+  const CommonOptions& options;
   HostShare share;
 };
 
-void run(const Context& context, const GraphCommand& command);
-void run(const Context& context, const SampleCommand& command);
-void run(const Context& context, const InfoCommand& command);
+struct CommandLine {
+  std::function<void(const Context&)> run;
+  CommonOptions options;
+};
+
+// Bad usage is an InputError.
+[[nodiscard]] CommandLine parse_command_line(int argc, const char* const* argv);
 
 }  // namespace rankcover

@@ -1,11 +1,10 @@
-// The `info` command.
+#include "launch/info.h"
+
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
 
 #include "coordinator/collectives.h"
-#include "coordinator/loading.h"
-#include "launch/commands.h"
 #include "src/io/graph_info.h"
 
 namespace rankcover {
@@ -21,7 +20,7 @@ Json describe_graph(const GraphInfo& graph) {
 }
 
 Json describe_data(Transport& transport, const InfoCommand& command) {
-  const LoadedData data = load_data(transport, command.file, {command.columns, command.strings});
+  const LoadedData data = load_data(transport, command.input, {.strings = command.strings});
   const Points& points = data.rows.points;
   Json facts{{"content", "data"}, {"format", data.description}, {"rows", data.total_rows}};
   if (points.kind() != Kind::kText) facts["columns"] = points.columns();
@@ -35,7 +34,7 @@ void run(const Context& context, const InfoCommand& command) {
   const bool speaks = context.transport.rank() == 0;
   Json facts;
   agree(context.transport, [&] {
-    if (const auto graph = speaks ? inspect_graph(command.file) : std::nullopt)
+    if (const auto graph = speaks ? inspect_graph(command.input.files.front()) : std::nullopt)
       facts = describe_graph(*graph);
   });
   if (broadcast(context.transport, facts.is_null())) facts = describe_data(context.transport, command);

@@ -35,19 +35,15 @@ void start_mpi() {
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
 }
 
-void run(const Context& context, const PrintCommand& command) {
-  if (context.transport.rank() == 0) fmt::print("{}", command.text);
-}
-
 void run_command(Transport& transport, int argc, const char* const* argv) {
   CommandLine line;
   agree(transport, [&] {
     line = parse_command_line(argc, argv);
     if (const char* simd = std::getenv("RANKCOVER_SIMD"); simd != nullptr && *simd != '\0') limit_simd(simd);
   });
-  const Context context{transport, line, share_host(transport)};
-  omp_set_num_threads(static_cast<int>(line.threads.value_or(context.share.threads)));
-  std::visit([&](const auto& command) { run(context, command); }, line.command);
+  const Context context{transport, line.options, share_host(transport)};
+  omp_set_num_threads(static_cast<int>(line.options.threads.value_or(context.share.threads)));
+  line.run(context);
 }
 
 int exit_code_of(Transport& transport, int argc, const char* const* argv) {

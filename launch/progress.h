@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <map>
 
-#include "coordinator/graph_job.h"
+#include "coordinator/job.h"
 
 namespace rankcover {
 

@@ -27,11 +27,16 @@ void OwnedRows::append(const OwnedRows& other) {
   ids.insert(ids.end(), other.ids.begin(), other.ids.end());
 }
 
-Shard::Shard(OwnedRows rows, const Setting& setting, const Spec& index)
+Shard::Shard(OwnedRows rows, const Setting& setting, const Blueprint& index)
     : setting_(setting), rows_(std::move(rows)), twins_(rows_.points) {
+  reindex(index);
+}
+
+void Shard::reindex(const Blueprint& index) {
   if (points().size() == 0) return;
-  chosen_ = choose_index(index, {points(), setting.metric, setting.frame, setting.projection, setting.goal});
-  work_ = chosen_.trials;
+  chosen_ =
+      choose_index(index, {points(), setting_.metric, setting_.frame, setting_.projection, setting_.goal});
+  work_ += chosen_.trials;
 }
 
 const TileLayout& Shard::groups() const {

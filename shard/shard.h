@@ -38,7 +38,7 @@ struct Setting {
 // A shard stores identical rows as one point. Queries and their answers go by point; neighbours go by id.
 class Shard {
  public:
-  Shard(OwnedRows rows, const Setting& setting, const Spec& index);
+  Shard(OwnedRows rows, const Setting& setting, const Blueprint& index);
   Shard(const Shard&) = delete;
   Shard& operator=(const Shard&) = delete;
   ~Shard() = default;
@@ -57,6 +57,15 @@ class Shard {
   [[nodiscard]] std::string space_name() const { return chosen_.space ? chosen_.space->describe() : ""; }
   [[nodiscard]] double cycles_per_query() const { return chosen_.cycles_per_query; }
   [[nodiscard]] const Work& work() const { return work_; }
+
+  // Later searches are for this goal.
+  void aim(Goal goal) { setting_.goal = goal; }
+  // Replaces the index.
+  void reindex(const Blueprint& index);
+  [[nodiscard]] const ChosenIndex& chosen() const { return chosen_; }
+  [[nodiscard]] bool has_twins() const { return twins_.collapsed(); }
+  // From the index's points to ids.
+  void identify(NeighborLists& lists) const;
 
   // Where at most kLanes of the points lie in the setting's chart, laid out as in a Packet.
   void locate(std::span<const Row> points, Role role, float* lead, float* errors) const;
@@ -82,8 +91,6 @@ class Shard {
  private:
   template <class Search>
   NeighborLists answer(std::span<const Neighbor> bounds, const Search& search);
-  // From the index's points to ids.
-  void identify(NeighborLists& lists) const;
 
   Setting setting_;
   OwnedRows rows_;

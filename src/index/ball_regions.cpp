@@ -71,11 +71,11 @@ void BallRegions::measure_boxes(const Space& space, const TreeShape& shape, cons
 }
 
 LaneMask BallRegions::Walk::still_in_reach(const Child& child) const {
-  const LaneMask lanes = lanes_within(child.least_keys.data(), collector_.limits(), child.lanes);
+  const LaneMask lanes = lanes_within(child.least_keys.data(), collector_.reach(), child.lanes);
   const Axes* axes = regions_.axes_;
   if (lanes == 0 || axes == nullptr) return lanes;
   return lanes_reaching_box(*axes, collector_.packet().lead.data(),
-                            &regions_.boxes_[child.node * 2 * axes->count], collector_.limits(), lanes);
+                            &regions_.boxes_[child.node * 2 * axes->count], collector_.reach(), lanes);
 }
 
 std::span<const std::uint8_t> BallRegions::Walk::measure_children(const TreeShape& shape, std::size_t node,
@@ -95,7 +95,7 @@ std::span<const std::uint8_t> BallRegions::Walk::measure_children(const TreeShap
   for (LaneMask left = active; left != 0;) {
     const std::size_t lane = pop_lane(left);
     limits[lane] =
-        scale.limit(scale.root(collector_.limits()[lane]) * scale.gain + widest, 3 * packet.errors[lane]);
+        scale.limit(scale.root(collector_.reach()[lane]) * scale.gain + widest, 3 * packet.errors[lane]);
   }
   thread_local Shortlists hits;
   const std::size_t tile = regions_.centre_tiles_[node];
@@ -112,7 +112,7 @@ std::span<const std::uint8_t> BallRegions::Walk::measure_children(const TreeShap
     packet.work.cycles += 8 * static_cast<double>(lane_count(child.lanes));
     child.mean_key = bound_ball(scale, regions_.radii_[child.node], packet.errors.data(), child.lanes,
                                 child.least_keys.data());
-    child.lanes = lanes_within(child.least_keys.data(), collector_.limits(), child.lanes);
+    child.lanes = lanes_within(child.least_keys.data(), collector_.reach(), child.lanes);
     if (child.lanes != 0) level.order.push_back(static_cast<std::uint8_t>(place));
   }
   std::ranges::sort(level.order, {}, [&](std::uint8_t place) { return level.children[place].mean_key; });

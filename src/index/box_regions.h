@@ -23,7 +23,7 @@ struct BoxRegions {
     Walk(const BoxRegions& regions, Collector& collector)
         : regions_(regions),
           packet_(collector.packet()),
-          limits_(collector.limits()),
+          limits_(collector.reach()),
           test_cycles_(25 + 100 * static_cast<double>(regions.axes->count) / float_terms_per_cycle()) {
       // A few of the queries place the packet well enough.
       const std::size_t step = 1 + packet_.rows().size() / 8;

@@ -4,16 +4,15 @@
 
 #include <memory>
 
-#include "src/core/spec.h"
 #include "src/index/index.h"
 
 namespace rankcover {
 
-[[nodiscard]] std::unique_ptr<Index> build_scan(const Space& space, const Spec& spec);
+[[nodiscard]] std::unique_ptr<Index> build_scan(const Space& space, const Blueprint& blueprint);
 // A scan that takes over another index's order of rows.
 [[nodiscard]] std::unique_ptr<Index> build_scan_in_order(const Space& space, std::unique_ptr<Index> other);
-[[nodiscard]] std::unique_ptr<Index> build_kd_tree(const Space& space, const Spec& spec);
-[[nodiscard]] std::unique_ptr<Index> build_cover_tree(const Space& space, const Spec& spec);
-[[nodiscard]] std::unique_ptr<Index> build_inverted(const Space& space, const Spec& spec);
+[[nodiscard]] std::unique_ptr<Index> build_kd_tree(const Space& space, const Blueprint& blueprint);
+[[nodiscard]] std::unique_ptr<Index> build_cover_tree(const Space& space, const Blueprint& blueprint);
+[[nodiscard]] std::unique_ptr<Index> build_inverted(const Space& space, const Blueprint& blueprint);
 
 }  // namespace rankcover

@@ -120,7 +120,7 @@ void consider_reference_tree(ChosenIndex& chosen, Cost& cost, const IndexInputs&
       2000 + 4 * static_cast<double>(in.goal.by_radius() ? kRadiusTrialCount : in.goal.count))
     return;
   ChosenIndex tree{.name = "cover", .space = in.metric.make_space(in.points), .index = nullptr, .trials = {}};
-  tree.index = build_cover_tree(*tree.space, Spec(tree.name));
+  tree.index = build_cover_tree(*tree.space, {Spec(tree.name)});
   const Cost tree_cost = run_trial(tree, in.goal, spent);
   if (tree_cost.tile_pairs >= cost.single_pairs) return;
   chosen = std::move(tree);
@@ -129,7 +129,8 @@ void consider_reference_tree(ChosenIndex& chosen, Cost& cost, const IndexInputs&
 
 }  // namespace
 
-ChosenIndex choose_index(const Spec& spec, const IndexInputs& inputs) {
+ChosenIndex choose_index(const Blueprint& blueprint, const IndexInputs& inputs) {
+  const Spec& spec = blueprint.spec;
   const bool automatic = spec.name() == kAutoIndex;
   const IndexEntry& entry =
       find_index(automatic ? likeliest_index(inputs.points, inputs.metric, inputs.goal) : spec.name());
@@ -152,7 +153,7 @@ ChosenIndex choose_index(const Spec& spec, const IndexInputs& inputs) {
     ChosenIndex next{
         .name = std::string(entry.name), .space = candidate.make(), .index = nullptr, .trials = {}};
     if (!next.space) continue;
-    next.index = entry.build(*next.space, spec);
+    next.index = entry.build(*next.space, blueprint);
     Cost cost{.cycles = 0};
     if (entry.name == "scan") {
       next.pairs_once = can_search_pairs_once(*next.space, *next.index, inputs.goal);

@@ -30,6 +30,6 @@ struct ChosenIndex {
 };
 
 // Decides whatever the spec leaves open. The same inputs give the same choice on one kind of processor.
-[[nodiscard]] ChosenIndex choose_index(const Spec& spec, const IndexInputs& inputs);
+[[nodiscard]] ChosenIndex choose_index(const Blueprint& blueprint, const IndexInputs& inputs);
 
 }  // namespace rankcover

@@ -25,6 +25,9 @@ class Collector {
   // The largest key that can still matter, for each lane.
   [[nodiscard]] const float* limits() const { return limits_.data(); }
 
+  // The largest key that a region must be able to hold to be worth a visit.
+  [[nodiscard]] const float* reach() const { return limits_.data(); }
+
   // A row must reach a lane at most once, by either route.
   void scan(const Tiles& tiles, std::size_t tile, LaneMask active) {
     LaneMask grown = tiles.scan(*packet_, active, tile, {limits()}, shortlists_);

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "src/distance/space.h"
+#include "src/index/blueprint.h"
 #include "src/index/collector.h"
 
 namespace rankcover {
@@ -16,6 +17,9 @@ class Index {
   [[nodiscard]] virtual const TileLayout& groups() const = 0;
   // The groups as tiles, if the index has them.
   [[nodiscard]] virtual const Tiles* tiles() const { return nullptr; }
+
+  // What its builder can make it again from, more quickly than from nothing.
+  [[nodiscard]] virtual IndexState state() const { return {}; }
 
   // Gives a started collector every row that may be within its limits. `home` is the group that the queries
   // come from, if they are stored rows. Several threads may search at once.

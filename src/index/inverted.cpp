@@ -196,7 +196,7 @@ class Inverted final : public Index {
 
 }  // namespace
 
-std::unique_ptr<Index> build_inverted(const Space& space, const Spec& /*spec*/) {
+std::unique_ptr<Index> build_inverted(const Space& space, const Blueprint& /*blueprint*/) {
   return std::make_unique<Inverted>(dynamic_cast<const SparseSpace&>(space));
 }
 

@@ -146,7 +146,7 @@ class KdBuilder {
 
 }  // namespace
 
-std::unique_ptr<Index> build_kd_tree(const Space& space, const Spec& /*spec*/) {
+std::unique_ptr<Index> build_kd_tree(const Space& space, const Blueprint& /*blueprint*/) {
   const std::size_t size = space.points().size();
   Nodes nodes;
   TileLayout leaves;

@@ -14,7 +14,7 @@ struct IndexEntry {
   // What the index asks of a metric, and the same in words.
   bool (*fits)(const Metric&);
   std::string_view needs;
-  std::unique_ptr<Index> (*build)(const Space&, const Spec&);
+  std::unique_ptr<Index> (*build)(const Space&, const Blueprint&);
 };
 
 inline constexpr std::string_view kAutoIndex = "auto";

@@ -25,7 +25,7 @@ class Scan final : public Index {
 
 }  // namespace
 
-std::unique_ptr<Index> build_scan(const Space& space, const Spec& /*spec*/) {
+std::unique_ptr<Index> build_scan(const Space& space, const Blueprint& /*blueprint*/) {
   return std::make_unique<Scan>(space, space.scan_order());
 }
 

@@ -35,30 +35,30 @@ class Ranks : public testing::Test, public JobObserver {
 
   GraphRequest request_for(const Points& points) {
     GraphRequest request;
-    request.data = folder / "data.npy";
-    request.output = folder / "graph.csv";
+    request.input.files = {folder / "data.npy"};
+    request.output.path = folder / "graph.csv";
     agree(*transport, [&] {
       if (transport->rank() != 0) return;
-      write_points(request.data, points.kind(), points.columns(), points.size(),
+      write_points(request.input.files.front(), points.kind(), points.columns(), points.size(),
                    [&](std::uint64_t, std::size_t) { return points; });
     });
     return request;
   }
 
   // Compares with a plain scan by one process in one pass.
-  GraphSummary expect_graph_of_one_rank(const GraphRequest& request) {
+  JobSummary expect_graph_of_one_rank(const GraphRequest& request) {
     GraphRequest alone = request;
-    alone.index = Spec("scan");
+    alone.search.index = Spec("scan");
     alone.neighbors_per_pass = GraphRequest().neighbors_per_pass;
-    alone.output = folder / "alone.csv";
+    alone.output.path = folder / "alone.csv";
     if (transport->rank() == 0) run_graph_job(*make_solo_transport(), alone, *this);
     searches = 0;
-    GraphSummary summary = run_graph_job(*transport, request, *this);
+    JobSummary summary = run_graph_job(*transport, request, *this);
     const auto text_of = [](const std::filesystem::path& path) {
       return (std::ostringstream() << std::ifstream(path).rdbuf()).str();
     };
     EXPECT_GT(summary.edges, summary.rows);
-    EXPECT_TRUE(text_of(request.output) == text_of(alone.output));
+    EXPECT_TRUE(text_of(request.output.path) == text_of(alone.output.path));
     return summary;
   }
 
@@ -97,27 +97,27 @@ TEST_F(Ranks, OneRanksErrorReachesAll) {
 TEST_F(Ranks, SeveralPassesGiveTheSameGraph) {
   GraphRequest request = request_for(deal_poker_hands(1, 0, 3000));
   request.neighbors_per_pass = 2000;
-  request.k = 6;
+  request.search.k = 6;
   expect_graph_of_one_rank(request);
   EXPECT_GT(searches, 5);
-  request.k.reset();
-  request.radius = 6;
+  request.search.k.reset();
+  request.search.radius = 6;
   expect_graph_of_one_rank(request);
   EXPECT_GT(searches, 5);
 }
 
 TEST_F(Ranks, ShardsAreEvenAndQueriesStayNearHome) {
   GraphRequest request = request_for(draw_blobs(1, 3, 0, 10'000));
-  request.k = 5;
-  const GraphSummary summary = expect_graph_of_one_rank(request);
+  request.search.k = 5;
+  const JobSummary summary = expect_graph_of_one_rank(request);
   EXPECT_NEAR(static_cast<double>(summary.points * transport->size()), 10'000, 500);
   EXPECT_LT(summary.distance_evaluations, 400 * summary.points);
 }
 
 TEST_F(Ranks, ShardsThatCannotPruneCompareEachPairOnce) {
   GraphRequest request = request_for(draw_blobs(2, 20, 0, 3000));
-  request.index = Spec("scan:sketch=yes");
-  request.k = 4;
+  request.search.index = Spec("scan:sketch=yes");
+  request.search.k = 4;
   std::uint64_t evaluations = 0;
   for (const std::uint64_t some :
        gather_all(*transport, expect_graph_of_one_rank(request).distance_evaluations))

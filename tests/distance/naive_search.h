@@ -106,7 +106,7 @@ inline void expect_exact_searches(const Problem& problem,
     for (const IndexEntry& entry : index_registry()) {
       if (!entry.fits(*problem.metric)) continue;
       SCOPED_TRACE(entry.name);
-      const std::unique_ptr<Index> index = entry.build(*space, Spec(entry.name));
+      const std::unique_ptr<Index> index = entry.build(*space, {Spec(entry.name)});
       for (const Goal goal : goals) {
         expect_answers(*space, *index, goal, own, [](const SearchTask& task) { return search_stored(task); });
         expect_answers(*space, *index, goal, outside, [&](const SearchTask& task) {

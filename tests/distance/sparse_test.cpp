@@ -119,7 +119,7 @@ TEST_P(SparseMetrics, InvertedListsAreExactAcrossBlocksOfRows) {
   const Problem given = problem(stored, random_rows(dice_, 8, 8, 300, value));
   const std::unique_ptr<Space> space = given.metric->make_space(given.stored);
   const std::vector<double> no_bounds(given.queries.size(), kInfinity);
-  expect_answers(*space, *build_inverted(*space, Spec("inverted")), {.count = 10},
+  expect_answers(*space, *build_inverted(*space, {Spec("inverted")}), {.count = 10},
                  rank_all(given, given.queries),
                  [&](const SearchTask& task) { return search_outside(task, given.queries, no_bounds); });
 }
@@ -142,7 +142,7 @@ TEST_P(SparseMetrics, MassTiesGoToTheSmallestRowsInLinearWork) {
     }
   }
   Work work;
-  expect_answers(*space, *entry.build(*space, Spec(entry.name)), goal, expected,
+  expect_answers(*space, *entry.build(*space, {Spec(entry.name)}), goal, expected,
                  [&](const SearchTask& task) { return work = search_stored(task); });
   EXPECT_LT(work.evaluations, 10 * rows.size());
 }

@@ -76,7 +76,7 @@ TEST(Conformance, ConvoysOverSeveralBlocks) {
   const naive::Answers own = naive::rank_all(dense, dense.stored);
   for (const IndexEntry& entry : index_registry()) {
     if (!entry.fits(*dense.metric)) continue;
-    const std::unique_ptr<Index> index = entry.build(*space, Spec(entry.name));
+    const std::unique_ptr<Index> index = entry.build(*space, {Spec(entry.name)});
     const ConvoyRoute route(*space, *index);
     naive::expect_answers(*space, *index, {.count = 9}, own, [&](SearchTask task) {
       task.route = &route;

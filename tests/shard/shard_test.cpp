@@ -16,7 +16,7 @@ struct Built : naive::Problem {
   Built(const Points& points, Goal goal)
       : Problem(naive::options_for("euclidean"), points, points),
         frame(dynamic_cast<const VectorMetric&>(*metric), stored, stored.size()),
-        shard({stored, spaced_ids(stored.size())}, {*metric, frame, &frame, nullptr, goal}, Spec("auto")) {}
+        shard({stored, spaced_ids(stored.size())}, {*metric, frame, &frame, nullptr, goal}, {Spec("auto")}) {}
 
   static Buffer<Id> spaced_ids(std::size_t count) {
     Buffer<Id> ids;

@@ -115,8 +115,9 @@ class Freezer {
 
 }  // namespace
 
-std::unique_ptr<Index> build_cover_tree(const Space& space, const Spec& spec) {
-  const CoverTree tree = construct_cover_tree(space, spec.number("base").value_or(kDefaultBase), kTileRows);
+std::unique_ptr<Index> build_cover_tree(const Space& space, const Blueprint& blueprint) {
+  const CoverTree tree =
+      construct_cover_tree(space, blueprint.spec.number("base").value_or(kDefaultBase), kTileRows);
   Freezer frozen(tree);
   TreeShape shape(frozen.children);
   std::unique_ptr<Tiles> leaves = space.pack(std::move(frozen.leaves));

@@ -1,0 +1,35 @@
+// What every search job tells its caller, on the way and at the end.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace rankcover {
+
+// Told how a job goes, on every rank.
+class JobObserver {
+ public:
+  virtual ~JobObserver() = default;
+  // Phases are read, plan, partition, build, search and write. The last two alternate if there are several
+  // passes.
+  virtual void begin_phase(std::string_view phase) = 0;
+  virtual void progress(std::string_view step, double fraction) = 0;
+  // Files to remove if the process is killed.
+  virtual void hidden_files(const std::vector<std::filesystem::path>& files) = 0;
+};
+
+struct JobSummary {
+  std::string input;
+  std::uint64_t rows = 0;
+  std::uint64_t edges = 0;
+  std::uint64_t zero_rows = 0;
+  // This rank's shard. The names are empty if it is.
+  std::string index;
+  std::string space;
+  std::uint64_t points = 0;
+  std::uint64_t distance_evaluations = 0;
+};
+
+}  // namespace rankcover

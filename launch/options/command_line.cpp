@@ -1,0 +1,96 @@
+// The commands.
+#include <fmt/format.h>
+
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "launch/graph.h"
+#include "launch/info.h"
+#include "launch/options/index_commands.h"
+#include "launch/sample.h"
+#include "src/core/error.h"
+
+namespace rankcover {
+namespace {
+
+constexpr const char* kExamples = R"(Examples:
+  rankcover sample poker -n 1000000 -o poker.npy
+  rankcover graph poker.npy -k 10 -o graph.npz
+  mpirun -n 2 rankcover graph covtype.data --columns 1-54 -k 10 -o graph.npz
+  rankcover graph embeddings.npy --metric cosine -k 15 --include-self -o umap.npz
+  rankcover graph places.csv --columns lat,lon --metric haversine --radius 5 -o near.csv
+  rankcover info graph.npz
+
+Exit codes: 0 done, 2 bad usage or input, 1 anything else.)";
+
+void add_common_options(CLI::App& app, CommonOptions& options) {
+  app.add_option("--threads", options.threads, "Threads per rank (default: this rank's share of the cores)")
+      ->transform(whole_number(1, 1024));
+  app.add_option("--seed", options.seed, "Seed for generated data; exact results do not depend on it")
+      ->transform(whole_number(0, UINT64_MAX));
+  app.add_flag("-q,--quiet", options.quiet, "No progress and no summary");
+}
+
+void add_graph(CLI::App& app, CommandLine& line) {
+  const auto [graph, command] =
+      add_command<GraphCommand>(app, line, "graph", "Find the neighbours of every row");
+  GraphRequest& request = command.request;
+  add_data(graph, request.input);
+  add_graph_output(graph, request.output);
+  add_goal_options(graph, request.search);
+  graph.add_flag("--include-self", request.include_self, "The row itself comes first and counts toward k");
+  add_metric_options(graph, request.search);
+  add_index_option(graph, request.search);
+  add_report_options(graph, command.report);
+}
+
+void add_sample(CLI::App& app, CommandLine& line) {
+  const auto [sample, command] = add_command<SampleCommand>(app, line, "sample", "Generate data to try");
+  sample.add_option("KIND", command.kind, "Five-card hands, or Gaussian clusters")
+      ->required()
+      ->check(CLI::IsMember({"poker", "blobs"}));
+  sample.add_option("-n", command.rows, "Rows")->required()->transform(whole_number(1, kMostRows));
+  sample.add_option("--dim", command.dimensions, "Columns, for blobs (default: 3)")
+      ->transform(whole_number(1, 1 << 16));
+  sample.add_option("-o,--output", command.output, "The data, as .csv, .tsv, .npy, .fbin, .u8bin or .fvecs")
+      ->required();
+}
+
+void add_info(CLI::App& app, CommandLine& line) {
+  const auto [info, command] =
+      add_command<InfoCommand>(app, line, "info", "Say what a data file, a result or an index holds");
+  add_data(info, command.input);
+  info.add_flag("--strings", command.strings, "Read one string a line, as the edit metric does");
+  info.add_flag("--json", command.json, "Print JSON");
+}
+
+}  // namespace
+
+CommandLine parse_command_line(int argc, const char* const* argv) {
+  CommandLine line;
+  CLI::App app("Nearest-neighbour graphs and indexes, directly or under mpirun or srun.", "rankcover");
+  app.set_version_flag("--version", "rankcover " RANKCOVER_VERSION);
+  app.footer(kExamples);
+  app.require_subcommand(0, 1);
+  for (const auto add : {add_graph, add_index_commands, add_sample, add_info}) add(app, line);
+  std::vector<std::string> names;
+  for (CLI::App* command : app.get_subcommands({})) {
+    add_common_options(*command, line.options);
+    names.push_back(command->get_name());
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    std::ostringstream stream;
+    app.exit(request, stream, stream);
+    line.run = [text = stream.str()](const Context& context) {
+      if (context.transport.rank() == 0) fmt::print("{}", text);
+    };
+  } catch (const CLI::ParseError& error) {
+    throw InputError("{}; see rankcover --help", error.what());
+  }
+  if (!line.run) throw InputError("give a command: {}; see rankcover --help", fmt::join(names, ", "));
+  return line;
+}
+
+}  // namespace rankcover

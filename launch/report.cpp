@@ -1,0 +1,114 @@
+#include "launch/report.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "coordinator/collectives.h"
+#include "src/core/error.h"
+#include "src/core/parallel.h"
+#include "src/distance/kernels/simd.h"
+
+namespace rankcover {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// getrusage() would also count the parent's memory from before the exec.
+std::uint64_t peak_rss_bytes() {
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != "VmHWM:") {
+  }
+  std::uint64_t kibibytes = 0;
+  status >> kibibytes;
+  return kibibytes << 10;
+}
+
+Json rank_figures(const Transport& transport, const JobSummary& summary) {
+  return {{"points", summary.points},
+          {"distance_evaluations", summary.distance_evaluations},
+          {"bytes_sent", transport.bytes_sent()},
+          {"cpu_seconds", static_cast<double>(std::clock()) / CLOCKS_PER_SEC},
+          {"peak_rss_bytes", peak_rss_bytes()},
+          {"threads", thread_count()},
+          {"index", summary.index},
+          {"kernels", summary.space}};
+}
+
+// Shards choose for themselves, and usually alike.
+std::string distinct_values(const Json& ranks, const char* key) {
+  std::set<std::string> values;
+  for (const Json& rank : ranks) values.insert(rank[key].get<std::string>());
+  values.erase("");
+  return values.empty() ? "none" : fmt::format("{}", fmt::join(values, "+"));
+}
+
+void write_stats(const std::filesystem::path& path, const Json& stats) {
+  std::ofstream file(path);
+  file << stats.dump(2) << '\n';
+  file.close();
+  if (!file) throw std::system_error(errno, std::generic_category(), path.string());
+}
+
+void print_summary(const Report& report, const Json& stats) {
+  const Json& ranks = stats["ranks"];
+  fmt::print(stderr, "{}.\n", report.opening);
+  if (report.summary.zero_rows != 0)
+    fmt::print(stderr, "Found {}, at a right angle to everything.\n",
+               counted(report.summary.zero_rows, "zero vector"));
+  fmt::print(stderr, "Searched exactly by {} distance with index {}{} on {}, using {} of {}.\n",
+             report.search.metric.spec.name(), stats["index"].get<std::string>(),
+             report.search.index.name() == "auto" ? " (auto)" : "", distinct_values(ranks, "kernels"),
+             counted(ranks.size(), "rank"), counted(thread_count(), "thread"));
+  fmt::print(stderr, "{}; {:.2f} s in all.\n", report.closing, report.seconds.at("total"));
+}
+
+}  // namespace
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+void check_report(Transport& transport, const ReportOptions& options,
+                  const std::vector<std::filesystem::path>& other_files) {
+  namespace fs = std::filesystem;
+  agree(transport, [&] {
+    if (transport.rank() != 0 || options.stats.empty()) return;
+    const fs::path stats = fs::weakly_canonical(fs::absolute(options.stats));
+    for (const fs::path& other : other_files) {
+      if (stats == fs::weakly_canonical(fs::absolute(other)))
+        throw InputError("--stats would replace {}", other.string());
+    }
+    const fs::path place = fs::exists(options.stats) ? options.stats : stats.parent_path();
+    if (fs::is_directory(stats) || access(place.c_str(), W_OK) != 0)
+      throw InputError("--stats: cannot write {}", options.stats.string());
+  });
+}
+
+void publish(const Context& context, const ReportOptions& options, const Report& report) {
+  Transport& transport = context.transport;
+  const JobSummary& summary = report.summary;
+  Json ranks = Json::array();
+  for (const std::string& figures : transport.all_gather(rank_figures(transport, summary).dump()))
+    ranks.push_back(Json::parse(figures));
+  const Json stats{{"index", distinct_values(ranks, "index")},
+                   {"metric", report.search.metric.spec.name()},
+                   {"simd", simd_in_use()},
+                   {"rows", summary.rows},
+                   {"edges", summary.edges},
+                   {"zero_rows", summary.zero_rows},
+                   {"seconds", report.seconds},
+                   {"ranks", ranks}};
+  agree(transport, [&] {
+    if (transport.rank() != 0) return;
+    if (!options.stats.empty()) write_stats(options.stats, stats);
+    if (options.json) fmt::print("{}\n", stats.dump(2));
+    if (!context.options.quiet) print_summary(report, stats);
+  });
+}
+
+}  // namespace rankcover
