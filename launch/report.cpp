@@ -60,10 +60,11 @@ void print_summary(const Report& report, const Json& stats) {
   if (report.summary.zero_rows != 0)
     fmt::print(stderr, "Found {}, at a right angle to everything.\n",
                counted(report.summary.zero_rows, "zero vector"));
-  fmt::print(stderr, "Searched exactly by {} distance with index {}{} on {}, using {} of {}.\n",
-             report.search.metric.spec.name(), stats["index"].get<std::string>(),
-             report.search.index.name() == "auto" ? " (auto)" : "", distinct_values(ranks, "kernels"),
-             counted(ranks.size(), "rank"), counted(thread_count(), "thread"));
+  fmt::print(stderr, "{} by {} distance with index {}{} on {}, using {} of {}.\n",
+             report.searched ? "Searched exactly" : "Indexed", report.search.metric.spec.name(),
+             stats["index"].get<std::string>(), report.search.index.name() == "auto" ? " (auto)" : "",
+             distinct_values(ranks, "kernels"), counted(ranks.size(), "rank"),
+             counted(thread_count(), "thread"));
   fmt::print(stderr, "{}; {:.2f} s in all.\n", report.closing, report.seconds.at("total"));
 }
 

@@ -18,6 +18,7 @@ struct Report {
   // The summary's sentences before and after the account of the search.
   std::string opening;
   std::string closing;
+  bool searched = true;  // Or else it only indexed.
 };
 
 // Collective.

@@ -1,30 +1,12 @@
 #include "src/core/generators.h"
 
 #include <cmath>
-#include <numbers>
 
 #include "src/core/parallel.h"
-#include "src/core/sampling.h"
+#include "src/core/random.h"
 
 namespace rankcover {
 namespace {
-
-class RandomStream {
- public:
-  RandomStream(std::uint64_t seed, std::uint64_t stream) : counter_(scramble(scramble(seed) + stream)) {}
-
-  std::uint64_t below(std::uint64_t bound) { return scramble(counter_++) % bound; }
-  // In (0, 1].
-  double uniform() { return static_cast<double>(1 + (scramble(counter_++) >> 11)) * 0x1p-53; }
-  // By Box and Muller's transform.
-  double gaussian() {
-    const double radius = std::sqrt(-2 * std::log(uniform()));
-    return radius * std::cos(2 * std::numbers::pi * uniform());
-  }
-
- private:
-  std::uint64_t counter_;
-};
 
 template <class T, class Fill>
 Points generate(Points points, std::uint64_t seed, std::uint64_t first, const Fill& fill) {

@@ -31,6 +31,10 @@ struct Goal {
 
   std::size_t count = kAll;
   double radius = kInfinity;
+  // A tree may skip regions that are further than the last neighbour's distance over 1 + epsilon.
+  double epsilon = 0;
+  // How hard an approximate index looks, in its own unit. At 0 it answers exactly, by a scan.
+  double effort = 0;
 
   [[nodiscard]] bool by_radius() const { return count == kAll; }
 };

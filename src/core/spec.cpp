@@ -9,10 +9,9 @@
 
 namespace rankcover {
 
-Spec::Spec(std::string_view text) {
-  std::string lower(text);
-  std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return std::tolower(c); });
-  std::istringstream parts(lower);
+Spec::Spec(std::string_view text) : text_(text) {
+  std::ranges::transform(text_, text_.begin(), [](unsigned char c) { return std::tolower(c); });
+  std::istringstream parts(text_);
   std::getline(parts, name_, ':');
   for (std::string part; std::getline(parts, part, ',');) {
     const std::size_t equals = part.find('=');

@@ -16,6 +16,9 @@ class Space;
 // The inner product places a row differently as a query and as a stored point.
 enum class Role : std::uint8_t { kStored, kQuery };
 
+// The locality-sensitive hashes whose collisions grow rarer as a metric's distance grows.
+enum class HashFamily : std::uint8_t { kNone, kBitSampling, kHyperplanes, kGaussian, kCauchy, kMinHash };
+
 class Metric {
  public:
   virtual ~Metric() = default;
@@ -35,10 +38,14 @@ class Metric {
   // Searches work with lengths: a rising function of the distance, never negative, in which rows that tie or
   // swap places through rounding in the reference function differ by at most noise().
   [[nodiscard]] virtual double length(RowBytes /*query*/, double distance) const { return distance; }
+  // Its inverse, for a symmetric metric.
+  [[nodiscard]] virtual double distance_at(double length) const { return length; }
   [[nodiscard]] virtual double noise() const { return 0; }
   // Whether lengths obey the triangle inequality, and whether a pair has one length either way round.
   [[nodiscard]] virtual bool has_triangle_inequality() const { return true; }
   [[nodiscard]] virtual bool symmetric() const { return true; }
+
+  [[nodiscard]] virtual HashFamily hash_family() const { return HashFamily::kNone; }
 
   // Rows without direction are at this one distance from every row. They are kept out of the indexes.
   [[nodiscard]] virtual std::optional<double> zero_row_distance() const { return std::nullopt; }
@@ -68,6 +75,11 @@ class VectorMetric : public Metric {
 
   [[nodiscard]] const Geometry& geometry() const { return geometry_; }
   virtual void place(RowBytes row, Role role, double* coordinates) const = 0;
+  [[nodiscard]] HashFamily hash_family() const override {
+    if (!geometry_.periods.empty()) return HashFamily::kNone;
+    if (geometry_.norm == Norm::kSum) return HashFamily::kCauchy;
+    return geometry_.norm == Norm::kSquares ? HashFamily::kGaussian : HashFamily::kNone;
+  }
 
  protected:
   explicit VectorMetric(Geometry geometry) : geometry_(std::move(geometry)) {}

@@ -27,12 +27,14 @@ struct KeyScale {
     if (norm == Norm::kSquares) return std::sqrt(key);
     return norm == Norm::kPowers ? std::pow(key, 1 / power) : key;
   }
+  [[nodiscard]] float key(float length) const {
+    if (norm == Norm::kSquares) return length * length;
+    return norm == Norm::kPowers ? std::pow(length, power) : length;
+  }
   // No row within `length` has a larger key.
   [[nodiscard]] float limit(float length, float error) const {
-    float key = (length + error) * gain;
-    if (norm == Norm::kSquares) key *= key;
-    if (norm == Norm::kPowers) key = std::pow(key, power);
-    return key < kSaturated ? key : kNoLimit;
+    const float largest = key((length + error) * gain);
+    return largest < kSaturated ? largest : kNoLimit;
   }
   // No row as near as one that has `key` has a larger key.
   [[nodiscard]] float widen(float key, float error) const { return limit((root(key) + error) * gain, error); }

@@ -18,14 +18,16 @@ namespace rankcover {
 
 // Counted, never timed, so that choices made from it repeat.
 struct Work {
-  std::uint64_t evaluations = 0;  // Pairs of rows compared, by any means.
-  std::uint64_t tile_pairs = 0;   // Those of them compared in tiles.
-  double cycles = 0;              // A rough cost of everything.
+  std::uint64_t evaluations = 0;    // Pairs of rows compared, by any means.
+  std::uint64_t tile_pairs = 0;     // Those of them compared in tiles.
+  double cycles = 0;                // A rough cost of everything.
+  std::uint64_t fallback_rows = 0;  // Queries for which an approximate index found too few rows, and scanned.
 
   Work& operator+=(const Work& other) {
     evaluations += other.evaluations;
     tile_pairs += other.tile_pairs;
     cycles += other.cycles;
+    fallback_rows += other.fallback_rows;
     return *this;
   }
   void add_pairs(std::size_t pairs, double cycles_each) {
@@ -126,6 +128,8 @@ class Tiles {
   double cycles_per_pair_;
 };
 
+class QuerySet;
+
 class Space {
  public:
   // Both outlive the space. A length times `unit` is in the space's own units.
@@ -137,6 +141,8 @@ class Space {
   [[nodiscard]] const Metric& metric() const { return metric_; }
   [[nodiscard]] const KeyScale& scale() const { return scale_; }
 
+  [[nodiscard]] double unit() const { return unit_; }
+
   // No row within `distance` of the lane's query has a larger key.
   [[nodiscard]] float limit_for(const Packet& packet, std::size_t lane, double distance) const {
     return limit_for(packet.query(lane), distance, packet.errors[lane]);
@@ -144,6 +150,13 @@ class Space {
   [[nodiscard]] float limit_for(RowBytes query, double distance, float error) const {
     if (distance == kInfinity) return kNoLimit;
     return scale_.limit(static_cast<float>(metric_.length(query, distance) * unit_), error);
+  }
+
+  // The same for `1 / factor` of the longest distance that `limit` allows.
+  [[nodiscard]] float shorten_limit(const Packet& packet, std::size_t lane, float limit,
+                                    double factor) const {
+    if (limit == kNoLimit) return limit;
+    return std::min(limit, limit_for(packet, lane, metric_.distance_at(scale_.root(limit) / unit_) / factor));
   }
 
   // Whether a packet's queries are stored rows, placed as they are stored.
@@ -165,6 +178,12 @@ class Space {
   // Every row once, in the order that makes a scan's tiles quickest.
   [[nodiscard]] virtual Buffer<Row> scan_order() const { return all_rows(points_.size()); }
 
+  // Whether keys are off by more than float32's rounding.
+  [[nodiscard]] virtual bool rough() const { return false; }
+
+  // The arguments outlive the set.
+  [[nodiscard]] virtual std::unique_ptr<QuerySet> encode(const Points& points,
+                                                         std::span<const Row> rows) const;
   [[nodiscard]] virtual std::unique_ptr<Packet> make_packet() const = 0;
   [[nodiscard]] virtual std::unique_ptr<Tiles> pack(TileLayout layout) const = 0;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "src/distance/kernels/selection.h"
+#include "src/distance/query_set.h"
 
 namespace rankcover {
 
@@ -28,21 +29,25 @@ Collector::Collector(const Space& space, Goal goal, std::size_t most_at_once)
       wanted_(std::min(goal.count, std::max<std::size_t>(1, space.points().size()))),
       radius_(goal.radius),
       by_radius_(goal.by_radius()),
-
+      epsilon_(goal.epsilon),
       full_(by_radius_
                 ? (most_at_once == 1 ? 256 : 2048)
                 : (most_at_once == 1 ? 5 * wanted_ + 48 : std::min(24 * wanted_ + 256, 4 * wanted_ + 4096))),
-      verify_cycles_(20 + static_cast<double>(space.points().bytes().size()) /
-                              static_cast<double>(8 * space.points().size() + 1)),
+      verify_cycles_(reference_pair_cycles(space.points())),
       shortlists_(full_ + most_at_once) {}
 
 void Collector::start(Packet& packet, std::span<const double> bounds) {
   packet_ = &packet;
   for (std::size_t lane = 0; lane < packet.rows().size(); ++lane) {
     bounds_[lane] = bounds.empty() ? radius_ : std::min(radius_, bounds[lane]);
-    limits_[lane] = space_.limit_for(packet, lane, bounds_[lane]);
+    set_limit(lane, space_.limit_for(packet, lane, bounds_[lane]));
     review_at_[lane] = static_cast<std::uint32_t>(by_radius_ ? full_ : wanted_);
   }
+}
+
+void Collector::set_limit(std::size_t lane, float limit) {
+  limits_[lane] = limit;
+  if (epsilon_ != 0) reach_[lane] = space_.shorten_limit(*packet_, lane, limit, 1 + epsilon_);
 }
 
 void Collector::cut(std::size_t lane) {
@@ -51,6 +56,7 @@ void Collector::cut(std::size_t lane) {
   count =
       static_cast<std::uint32_t>(cut_shortlist(shortlists_.keys(lane), shortlists_.rows(lane), count, wanted_,
                                                space_.scale(), packet_->errors[lane], limits_[lane]));
+  set_limit(lane, limits_[lane]);
 }
 
 void Collector::review(std::size_t lane) {
@@ -71,7 +77,7 @@ void Collector::review(std::size_t lane) {
   }
   const std::span<Neighbor> best = settle(lane, full_ * 2 / 3);
   settled_[lane].assign(best.begin(), best.end());
-  limits_[lane] = std::min(limits_[lane], space_.limit_for(*packet_, lane, bounds_[lane]));
+  set_limit(lane, std::min(limits_[lane], space_.limit_for(*packet_, lane, bounds_[lane])));
   review_at_[lane] = static_cast<std::uint32_t>(std::min(full_, shortlists_.counts[lane] * 4 / 3 + wanted_));
 }
 

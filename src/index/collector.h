@@ -26,7 +26,7 @@ class Collector {
   [[nodiscard]] const float* limits() const { return limits_.data(); }
 
   // The largest key that a region must be able to hold to be worth a visit.
-  [[nodiscard]] const float* reach() const { return limits_.data(); }
+  [[nodiscard]] const float* reach() const { return epsilon_ == 0 ? limits_.data() : reach_.data(); }
 
   // A row must reach a lane at most once, by either route.
   void scan(const Tiles& tiles, std::size_t tile, LaneMask active) {
@@ -52,6 +52,7 @@ class Collector {
  private:
   void review(std::size_t lane);
   void cut(std::size_t lane);
+  void set_limit(std::size_t lane, float limit);
   // Returns the best of the shortlist and of what was settled before, by their true distances. The shortlist
   // is emptied, unless at most `may_remain` unlikely entries can wait there for a lower limit.
   std::span<Neighbor> settle(std::size_t lane, std::size_t may_remain);
@@ -62,12 +63,14 @@ class Collector {
   std::size_t wanted_;  // Never more than the space holds.
   double radius_;
   bool by_radius_;
+  double epsilon_;
 
   std::size_t full_;  // A list still this long after a cut is full of ties, and is settled.
   double verify_cycles_;
 
   Packet* packet_ = nullptr;
   PerLane<float> limits_{};
+  PerLane<float> reach_{};
   PerLane<std::uint32_t> review_at_{};
   PerLane<double> bounds_{};
   Shortlists shortlists_;

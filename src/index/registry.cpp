@@ -40,6 +40,10 @@ const IndexEntry& find_index(std::string_view name) {
   return *found;
 }
 
+bool is_approximate(const Spec& spec) {
+  return spec.name() != kAutoIndex && !find_index(spec.name()).effort.empty();
+}
+
 void check_index(const Spec& spec) {
   spec.allow_only(spec.name() == kAutoIndex ? "sketch" : find_index(spec.name()).parameters);
   std::ignore = spec.flag("sketch");

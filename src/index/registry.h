@@ -15,12 +15,16 @@ struct IndexEntry {
   bool (*fits)(const Metric&);
   std::string_view needs;
   std::unique_ptr<Index> (*build)(const Space&, const Blueprint&);
+  // For an index that is approximate by nature, the parameter that says how hard it looks.
+  std::string_view effort{};
 };
 
 inline constexpr std::string_view kAutoIndex = "auto";
 
 [[nodiscard]] std::span<const IndexEntry> index_registry();
 [[nodiscard]] const IndexEntry& find_index(std::string_view name);
+
+[[nodiscard]] bool is_approximate(const Spec& spec);
 
 // Refuses an unknown index or parameter.
 void check_index(const Spec& spec);

@@ -266,16 +266,44 @@ LaneMask reach_tile(const ByteTile& tile, const ByteQueries& queries, LaneMask a
   return scan_strips<Mode::kReachOnly>(tile, queries, active, {limits}, nullptr);
 }
 
-void row_keys(const std::uint8_t* query, std::int32_t query_term, const std::uint8_t* matrix,
-              const std::int32_t* terms, std::size_t stride, std::span<const Row> rows, float* keys) {
+void row_keys(const std::uint8_t* query, std::int32_t query_term, float key_unit, const ByteRows& matrix,
+              std::span<const Row> rows, float* keys) {
+  constexpr std::size_t kTogether = 4;
+  constexpr std::size_t kAhead = 2 * kTogether;
+  // A code of 128 multiplies by zero, so whatever follows a stored row does no harm.
+  thread_local Buffer<std::uint8_t> storage;
+  const std::size_t length = round_up(matrix.stride, sizeof(Ints));
+  storage.resize(length);
+  std::uint8_t* padded = storage.data();
+  std::fill(std::copy_n(query, matrix.stride, padded), padded + length, 128);
   with_products([&]<class Products>(Products) HWY_ATTR {
-    for (const Row row : rows) {
-      const std::uint8_t* stored = matrix + row * stride;
-      auto sum = Products::zero();
-      for (std::size_t at = 0; at < stride; at += sizeof(Ints)) {
-        Products::add(sum, load_words(stored + at), Products::prepare(load_words(query + at)));
+    const auto row_at = [&](std::size_t i) { return rows[std::min(i, rows.size() - 1)]; };
+    for (std::size_t first = 0; first < rows.size(); first += kTogether) {
+      typename Products::Sum sums[kTogether];  // NOLINT(modernize-avoid-c-arrays)
+      std::array<const std::uint8_t*, kTogether> stored;
+      std::array<const std::uint8_t*, kTogether> later;
+#pragma GCC unroll 4
+      for (std::size_t i = 0; i < kTogether; ++i) {
+        sums[i] = Products::zero();
+        stored[i] = matrix.codes + row_at(first + i) * matrix.stride;
+        later[i] = matrix.codes + row_at(first + i + kAhead) * matrix.stride;
+        __builtin_prefetch(matrix.terms + row_at(first + i + kAhead));
+        __builtin_prefetch(later[i] + length - 1);
       }
-      *keys++ = static_cast<float>(query_term + terms[row] - 2 * sum_of(Products::total(sum)));
+      for (std::size_t at = 0; at < length; at += sizeof(Ints)) {
+        const auto operands = Products::prepare(load_words(padded + at));
+#pragma GCC unroll 4
+        for (std::size_t i = 0; i < kTogether; ++i) {
+          __builtin_prefetch(later[i] + at);
+          Products::add(sums[i], load_words(stored[i] + at), operands);
+        }
+      }
+#pragma GCC unroll 4
+      for (std::size_t i = 0; i < kTogether; ++i) {
+        if (first + i == rows.size()) return;
+        const std::int32_t dot = sum_of(Products::total(sums[i]));
+        keys[first + i] = static_cast<float>(query_term + matrix.terms[rows[first + i]] - 2 * dot) * key_unit;
+      }
     }
   });
 }
@@ -306,9 +334,9 @@ LaneMask lanes_reaching_byte_tile(const ByteTile& tile, const ByteQueries& queri
   return HWY_DYNAMIC_DISPATCH(reach_tile)(tile, queries, active, limits);
 }
 
-void byte_row_keys(const std::uint8_t* query, std::int32_t query_term, const std::uint8_t* matrix,
-                   const std::int32_t* terms, std::size_t stride, std::span<const Row> rows, float* keys) {
-  HWY_DYNAMIC_DISPATCH(row_keys)(query, query_term, matrix, terms, stride, rows, keys);
+void byte_row_keys(const std::uint8_t* query, std::int32_t query_term, float key_unit, const ByteRows& matrix,
+                   std::span<const Row> rows, float* keys) {
+  HWY_DYNAMIC_DISPATCH(row_keys)(query, query_term, key_unit, matrix, rows, keys);
 }
 
 }  // namespace rankcover

@@ -14,7 +14,7 @@ namespace rankcover {
 
 // With more codes a row, the sums could overflow 32 bits.
 inline constexpr std::size_t kMostCodes = 16000;
-// Rows for byte_row_keys() are padded with zeros to a multiple of this.
+// Codes in the widest SIMD vector.
 inline constexpr std::size_t kByteVector = 64;
 
 struct ByteTile {
@@ -41,8 +41,15 @@ LaneMask scan_byte_tile(const ByteTile& tile, const ByteQueries& queries, LaneMa
 [[nodiscard]] LaneMask lanes_reaching_byte_tile(const ByteTile& tile, const ByteQueries& queries,
                                                 LaneMask active, const float* limits);
 
-// Squared distances from one query's codes to some rows of a row-major matrix.
-void byte_row_keys(const std::uint8_t* query, std::int32_t query_term, const std::uint8_t* matrix,
-                   const std::int32_t* terms, std::size_t stride, std::span<const Row> rows, float* keys);
+// Row-major codes. kByteVector bytes past the last row can be read.
+struct ByteRows {
+  const std::uint8_t* codes;
+  std::size_t stride;
+  const std::int32_t* terms;
+};
+
+// Keys from one query, of `matrix.stride` codes, to scattered rows.
+void byte_row_keys(const std::uint8_t* query, std::int32_t query_term, float key_unit, const ByteRows& matrix,
+                   std::span<const Row> rows, float* keys);
 
 }  // namespace rankcover

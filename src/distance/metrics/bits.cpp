@@ -47,6 +47,10 @@ class BitMetric final : public Metric {
     }
   }
 
+  HashFamily hash_family() const override {
+    return key_ == BitKey::kHamming ? HashFamily::kBitSampling : HashFamily::kMinHash;
+  }
+
   std::unique_ptr<Space> make_space(const Points& points) const override {
     return make_bit_space(points, *this, key_);
   }

@@ -50,6 +50,7 @@ class DirectionMetric : public VectorMetric {
   double noise() const override {
     return std::sqrt(0x1p-53 * static_cast<double>(geometry().dimensions + 64));
   }
+  HashFamily hash_family() const override { return HashFamily::kHyperplanes; }
   bool is_zero_row(RowBytes row) const override {
     return visit_dense(directions_.sums().kind, [&]<class T>(T) {
       const std::span<const T> values = values_of<T>(row);
@@ -79,6 +80,7 @@ class Cosine final : public DirectionMetric {
     for_each_row(points, rows, out, [&](RowBytes row) { return directions_.cosine(query, row); });
   }
   double length(RowBytes /*query*/, double distance) const override { return chord_of_cosine(distance); }
+  double distance_at(double length) const override { return cosine_of_chord(length); }
   std::optional<double> zero_row_distance() const override { return 1; }
 };
 
@@ -91,6 +93,7 @@ class Angle final : public DirectionMetric {
     for_each_row(points, rows, out, [&](RowBytes row) { return directions_.angle(query, row); });
   }
   double length(RowBytes /*query*/, double distance) const override { return chord_of_angle(distance); }
+  double distance_at(double length) const override { return angle_of_chord(length); }
   std::optional<double> zero_row_distance() const override { return kRightAngle; }
 };
 

@@ -20,6 +20,9 @@ inline constexpr double kLeastLongest = 1e-140;
   return 2 * std::sin(std::min(angle, std::numbers::pi) / 2);
 }
 
+[[nodiscard]] inline double cosine_of_chord(double chord) { return chord * chord / 2; }
+[[nodiscard]] inline double angle_of_chord(double chord) { return 2 * std::asin(std::min(chord / 2, 1.0)); }
+
 // `Sums` knows the kind of row. It has products() and diagonals(), as in reference_sums.h, a row's sum of
 // squares(), and the size of its largest() value.
 template <class Sums>

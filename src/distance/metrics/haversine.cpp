@@ -71,6 +71,9 @@ class Haversine final : public VectorMetric {
   double length(RowBytes /*query*/, double distance) const override {
     return 2 * std::sin(std::min(distance / kEarthDiameter, std::numbers::pi / 2));
   }
+  double distance_at(double length) const override {
+    return kEarthDiameter * std::asin(std::min(length / 2, 1.0));
+  }
   double noise() const override { return 1e-14; }
 
   void place(RowBytes row, Role /*role*/, double* coordinates) const override {

@@ -11,6 +11,8 @@ class SparseEuclidean final : public SparseMetric {
  public:
   SparseEuclidean() : SparseMetric(SparseForm::kDifference) {}
 
+  HashFamily hash_family() const override { return HashFamily::kGaussian; }
+
   void distances(RowBytes query, const Points& points, std::span<const Row> rows,
                  double* out) const override {
     for_each_row(points, rows, out, [&](RowBytes row) { return std::sqrt(squared_difference(query, row)); });
@@ -24,6 +26,8 @@ class SparseEuclidean final : public SparseMetric {
 class SparseJaccard final : public SparseMetric {
  public:
   SparseJaccard() : SparseMetric(SparseForm::kOverlap) {}
+
+  HashFamily hash_family() const override { return HashFamily::kMinHash; }
 
   void distances(RowBytes query, const Points& points, std::span<const Row> rows,
                  double* out) const override {
@@ -42,6 +46,10 @@ class SparseJaccard final : public SparseMetric {
 class SparseDirection : public SparseMetric {
  public:
   explicit SparseDirection(SparseForm form = SparseForm::kChord) : SparseMetric(form) {}
+
+  HashFamily hash_family() const override {
+    return symmetric() ? HashFamily::kHyperplanes : HashFamily::kNone;
+  }
 
   // The inverse of a subnormal length overflows. A power of two changes no direction.
   void prepare(Points& points, std::span<const Id> /*ids*/) const override {
@@ -70,6 +78,7 @@ class SparseCosine final : public SparseDirection {
     for_each_row(points, rows, out, [&](RowBytes row) { return from_query.cosine(query, row); });
   }
   double length(RowBytes /*query*/, double distance) const override { return chord_of_cosine(distance); }
+  double distance_at(double length) const override { return cosine_of_chord(length); }
   std::optional<double> zero_row_distance() const override { return 1; }
 };
 
@@ -81,6 +90,7 @@ class SparseAngle final : public SparseDirection {
     for_each_row(points, rows, out, [&](RowBytes row) { return from_query.angle(query, row); });
   }
   double length(RowBytes /*query*/, double distance) const override { return chord_of_angle(distance); }
+  double distance_at(double length) const override { return angle_of_chord(length); }
   std::optional<double> zero_row_distance() const override { return kRightAngle; }
 };
 

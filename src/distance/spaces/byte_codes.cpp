@@ -48,7 +48,8 @@ CodedRows::CodedRows(ByteCoder coder, std::size_t rows, std::size_t alignment)
     : coder_(std::move(coder)),
       stride_(round_up(coder_.origin.size(), alignment)),
       bytes_(rows * stride_ + kByteVector),
-      codes_(rows) {}
+      codes_(rows),
+      stored_terms_(rows) {}
 
 ByteQueries CodedRows::make_queries() const {
   return {.words = words(), .key_unit = coder_.step * coder_.step, .operands = {}};
@@ -62,10 +63,18 @@ CodedRows::Code& CodedRows::set(std::size_t row, std::span<const float> values) 
   // The sums of squares are float32, and so is each value's count of steps, which is at most 255.
   const float step = coder_.step * 1.002F;
   const float misplaced = 0x1p-14F * std::sqrt(static_cast<float>(values.size()));
+  stored_terms_[row] = rounding.sum_of_squares - 256 * rounding.sum;
   return codes_[row] = {.query_term = rounding.sum_of_squares,
-                        .stored_term = rounding.sum_of_squares - 256 * rounding.sum,
+
                         .rounding = (std::sqrt(rounding.squared_error) + misplaced) * step,
                         .clamping = std::sqrt(rounding.squared_clamping) * step + mixed.drift};
+}
+
+void CodedRows::measure(const CodedRows& queries, std::size_t query, std::span<const Row> rows, float* keys,
+                        Work& work) const {
+  work.add_pairs(rows.size(), scattered_row_cycles(stride_));
+  byte_row_keys(queries.bytes(query), queries.code(query).query_term, coder_.step * coder_.step,
+                {bytes_.data(), stride_, stored_terms_.data()}, rows, keys);
 }
 
 CodeTiles::CodeTiles(const CodedRows& rows, const TileLayout& layout)
@@ -77,7 +86,7 @@ CodeTiles::CodeTiles(const CodedRows& rows, const TileLayout& layout)
       const std::span<const Row> padded = layout.padded(tile);
       std::uint32_t* words = words_.data() + layout.first_slot(tile) * words_per_row;
       for (std::size_t place = 0; place < padded.size(); ++place) {
-        terms_[layout.first_slot(tile) + place] = rows.code(padded[place]).stored_term;
+        terms_[layout.first_slot(tile) + place] = rows.stored_term(padded[place]);
         const std::uint8_t* bytes = rows.bytes(padded[place]);
         for (std::size_t word = 0; word < words_per_row; ++word) {
           std::memcpy(&words[word * padded.size() + place], bytes + 4 * word, 4);

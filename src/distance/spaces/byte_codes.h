@@ -26,6 +26,11 @@ struct Mixed {
 };
 [[nodiscard]] Mixed mix_about(std::span<const float> centre, std::span<const float> values);
 
+// Fetching a row costs more than the arithmetic.
+[[nodiscard]] inline double scattered_row_cycles(std::size_t bytes) {
+  return 30 + static_cast<double>(bytes) / 12;
+}
+
 // A code is `(value - origin) / step`, clamped and rounded.
 struct ByteCoder {
   std::vector<float> origin;
@@ -37,7 +42,7 @@ class CodedRows {
  public:
   struct Code {
     std::int32_t query_term;
-    std::int32_t stored_term;
+
     float rounding;  // The length lost to rounding.
     float
         clamping;  // The length lost before that. Clamping never moves rows apart, so lower bounds ignore it.
@@ -45,13 +50,14 @@ class CodedRows {
 
   // Rows start `alignment` bytes apart or a multiple of it.
   CodedRows(ByteCoder coder, std::size_t rows, std::size_t alignment = 4);
-  // Room for one packet's queries, coded alike.
-  [[nodiscard]] CodedRows for_packet() const { return {coder_, kLanes, stride_}; }
+  // Room for queries, coded alike.
+  [[nodiscard]] CodedRows for_queries(std::size_t count = kLanes) const { return {coder_, count, stride_}; }
   [[nodiscard]] ByteQueries make_queries() const;
 
   Code& set(std::size_t row, std::span<const float> values);
 
   [[nodiscard]] const Code& code(std::size_t row) const { return codes_[row]; }
+  [[nodiscard]] std::int32_t stored_term(std::size_t row) const { return stored_terms_[row]; }
   [[nodiscard]] const std::uint8_t* bytes(std::size_t row) const { return bytes_.data() + row * stride_; }
   [[nodiscard]] std::size_t stride() const { return stride_; }
   [[nodiscard]] std::size_t words() const { return (coder_.origin.size() + 3) / 4; }
@@ -59,6 +65,9 @@ class CodedRows {
     __builtin_prefetch(&codes_[row]);
     for (std::size_t at = 0; at < stride_; at += 64) __builtin_prefetch(bytes(row) + at);
   }
+  // Keys from one of `queries`, which are coded alike, to some of these rows.
+  void measure(const CodedRows& queries, std::size_t query, std::span<const Row> rows, float* keys,
+               Work& work) const;
   void load_query(std::size_t row, ByteQueries& queries, std::size_t lane) const {
     set_byte_query(queries, lane, bytes(row), codes_[row].query_term);
   }
@@ -68,6 +77,7 @@ class CodedRows {
   std::size_t stride_;
   Buffer<std::uint8_t> bytes_;
   Buffer<Code> codes_;
+  Buffer<std::int32_t> stored_terms_;
 };
 
 // Coded rows, transposed into tiles.

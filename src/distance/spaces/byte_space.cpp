@@ -3,6 +3,7 @@
 #include "src/core/sampling.h"
 #include "src/distance/kernels/simd.h"
 #include "src/distance/kernels/transforms.h"
+#include "src/distance/query_set.h"
 #include "src/distance/spaces/byte_codes.h"
 #include "src/distance/spaces/integers.h"
 #include "src/distance/spaces/vector_spaces.h"
@@ -29,6 +30,10 @@ class ByteSpace final : public Space {
 
   std::string describe() const override { return lossless_ ? "8-bit tiles" : "8-bit sketches"; }
   double cycles_per_pair() const override { return byte_pair_cycles(frame_.dimensions()); }
+  bool rough() const override { return !lossless_; }
+  std::unique_ptr<QuerySet> encode(const Points& points, std::span<const Row> rows) const override {
+    return std::make_unique<CodedQueries>(*this, points, rows);
+  }
   const Chart* chart() const override { return &frame_; }
   std::unique_ptr<Packet> make_packet() const override { return std::make_unique<BytePacket>(*this); }
   std::unique_ptr<Tiles> pack(TileLayout layout) const override {
@@ -56,7 +61,7 @@ class ByteSpace final : public Space {
 
       space_.frame_.locate(points(), rows(), role, lead.data(), kLanes, errors.data());
       exact = space_.lossless_ ? lanes() : 0;
-      if (!stored && !outside_) outside_ = space_.stored_.for_packet();
+      if (!stored && !outside_) outside_ = space_.stored_.for_queries();
       const CodedRows& coded = stored ? space_.stored_ : *outside_;
       for (std::size_t lane = 0; lane < rows().size(); ++lane) {
         if (!stored) {
@@ -70,6 +75,40 @@ class ByteSpace final : public Space {
     }
 
     const ByteSpace& space_;
+    std::optional<CodedRows> outside_;
+  };
+
+  class CodedQueries final : public QuerySet {
+   public:
+    CodedQueries(const ByteSpace& space, const Points& points, std::span<const Row> rows)
+        : QuerySet(space, points, rows), stored_(space.stored_) {
+      if (&points == &space.points() && space.metric().symmetric()) return;
+      outside_ = stored_.for_queries(rows.size());
+      parallel_ranges(rows.size(), 512, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t query = begin; query < end; ++query)
+          outside_->set(query, space.frame_.encode((*this)[query], Role::kQuery).values);
+      });
+    }
+
+    void fill(Packet& packet, std::span<const Row> queries) const override {
+      constexpr std::size_t kAhead = 3;
+      for (std::size_t lane = 0; lane < queries.size() + kAhead; ++lane) {
+        if (lane < queries.size()) coded().prefetch(place(queries[lane]));
+        if (lane >= kAhead)
+          coded().load_query(place(queries[lane - kAhead]), static_cast<BytePacket&>(packet).queries,
+                             lane - kAhead);
+      }
+    }
+    void measure(std::size_t query, std::span<const Row> rows, float* keys, Work& work) const override {
+      stored_.measure(coded(), place(query), rows, keys, work);
+    }
+    bool measures_like_tiles() const override { return true; }
+
+   private:
+    [[nodiscard]] const CodedRows& coded() const { return outside_ ? *outside_ : stored_; }
+    [[nodiscard]] std::size_t place(std::size_t query) const { return outside_ ? query : rows()[query]; }
+
+    const CodedRows& stored_;
     std::optional<CodedRows> outside_;
   };
 

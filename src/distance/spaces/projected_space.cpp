@@ -111,7 +111,7 @@ class SketchPacket final : public Packet {
       : space_(space),
         drift_(space.projection.drift(space.projection.dimensions())),
         long_pair_cycles_(byte_pair_cycles(space.projection.dimensions())),
-        outside_{{space.stored.codes[kShort].for_packet(), space.stored.codes[kLong].for_packet()},
+        outside_{{space.stored.codes[kShort].for_queries(), space.stored.codes[kLong].for_queries()},
                  Buffer<Placed>(kLanes)},
         queries_{space.stored.codes[kShort].make_queries(), space.stored.codes[kLong].make_queries()},
         full_(space.full->make_queries()) {

@@ -9,18 +9,13 @@
 namespace rankcover {
 namespace {
 
-// Fetching the row costs more than the arithmetic.
-double row_cycles(std::size_t bytes) { return 30 + static_cast<double>(bytes) / 12; }
-
 class ByteRowKeys final : public RowKeys {
  public:
   ByteRowKeys(const Points& points, const Frame& frame, std::vector<float> origin)
-      : frame_(frame),
-        stored_({.origin = std::move(origin), .centre = {}}, points.size(), kByteVector),
-        terms_(points.size()) {
+      : frame_(frame), stored_({.origin = std::move(origin), .centre = {}}, points.size(), kByteVector) {
     parallel_ranges(points.size(), 1024, [&](std::size_t begin, std::size_t end) {
       for (std::size_t row = begin; row < end; ++row) {
-        terms_[row] = stored_.set(row, frame.encode(points[row], Role::kStored).values).stored_term;
+        stored_.set(row, frame.encode(points[row], Role::kStored).values);
       }
     });
   }
@@ -30,7 +25,8 @@ class ByteRowKeys final : public RowKeys {
  private:
   class ByteRowQueries final : public Queries {
    public:
-    explicit ByteRowQueries(const ByteRowKeys& owner) : owner_(owner), outside_(owner.stored_.for_packet()) {}
+    explicit ByteRowQueries(const ByteRowKeys& owner)
+        : owner_(owner), outside_(owner.stored_.for_queries()) {}
 
     LaneMask load(const Packet& packet, Role role, bool stored, PerLane<float>& losses) override {
       LaneMask exact = packet.lanes();
@@ -41,29 +37,25 @@ class ByteRowKeys final : public RowKeys {
           losses[lane] = code.rounding + code.clamping;
           if (code.clamping != 0 || !all_integers(values)) exact &= ~lane_bit(lane);
         }
-        const CodedRows& coded = stored ? owner_.stored_ : outside_;
-        const std::size_t row = stored ? packet.rows()[lane] : lane;
-        queries_[lane] = {coded.bytes(row), coded.code(row).query_term};
+        queries_[lane] = stored ? packet.rows()[lane] : lane;
       }
+      coded_ = stored ? &owner_.stored_ : &outside_;
       return exact;
     }
 
     void measure(std::size_t lane, std::span<const Row> rows, float* keys, Work& work) const override {
-      const CodedRows& stored = owner_.stored_;
-      work.add_pairs(rows.size(), row_cycles(stored.stride()));
-      const auto [bytes, term] = queries_[lane];
-      byte_row_keys(bytes, term, stored.bytes(0), owner_.terms_.data(), stored.stride(), rows, keys);
+      owner_.stored_.measure(*coded_, queries_[lane], rows, keys, work);
     }
 
    private:
     const ByteRowKeys& owner_;
     CodedRows outside_;
-    PerLane<std::pair<const std::uint8_t*, std::int32_t>> queries_{};
+    const CodedRows* coded_ = nullptr;
+    PerLane<std::size_t> queries_{};
   };
 
   const Frame& frame_;
   CodedRows stored_;
-  Buffer<std::int32_t> terms_;
 };
 
 class FloatRowKeys final : public RowKeys {
@@ -99,7 +91,7 @@ class FloatRowKeys final : public RowKeys {
     }
 
     void measure(std::size_t lane, std::span<const Row> rows, float* keys, Work& work) const override {
-      work.add_pairs(rows.size(), row_cycles(width_ * sizeof(float)));
+      work.add_pairs(rows.size(), scattered_row_cycles(width_ * sizeof(float)));
       float_row_keys(&queries_[lane * width_], owner_.matrix_, width_, rows, keys);
     }
 
