@@ -45,16 +45,20 @@ template <class T>
   return std::move(gather_all(transport, transport.rank() == 0 ? value : T{}).front());
 }
 
-// Sends `outgoing[r]` to rank r, and returns what each rank sent here. This rank's own share is not copied.
+// Sends `outgoing[r]` to rank r, and returns what each rank sent here. This rank's own share is not copied,
+// and a T{} costs no message.
 template <class T>
 [[nodiscard]] std::vector<T> trade(Transport& transport, std::vector<T> outgoing) {
   std::vector<Bytes> messages(outgoing.size());
+  const Bytes nothing = to_wire(T{});
   for (std::size_t rank = 0; rank < outgoing.size(); ++rank) {
     if (rank != transport.rank()) messages[rank] = to_wire(std::exchange(outgoing[rank], T{}));
+    if (messages[rank] == nothing) messages[rank].clear();
   }
   messages = transport.all_to_all(std::move(messages));
   for (std::size_t rank = 0; rank < outgoing.size(); ++rank) {
-    if (rank != transport.rank()) outgoing[rank] = from_wire<T>(std::exchange(messages[rank], {}));
+    if (rank != transport.rank() && !messages[rank].empty())
+      outgoing[rank] = from_wire<T>(std::exchange(messages[rank], {}));
   }
   return outgoing;
 }

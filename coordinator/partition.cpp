@@ -1,125 +1,93 @@
+// The splits are found a few levels at a time. Each node's first rank gets a fresh sample of that node's rows
+// and divides it, so that neither a rank's work nor the shares' error grows with the number of ranks.
 #include "coordinator/partition.h"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <numeric>
-#include <tuple>
 
 #include "coordinator/collectives.h"
 #include "coordinator/loading.h"
-#include "src/core/parallel.h"
+#include "coordinator/splits.h"
 #include "src/core/sampling.h"
 
 namespace rankcover {
 namespace {
 
-struct Located {
-  std::array<float, Chart::kMostAxes> at{};
-  Id id = 0;
-};
+constexpr std::size_t kLevelsAtOnce = 3;
+// A share comes out within about one over the root of this.
+constexpr std::size_t kSampledPerShare = 4096;
+constexpr std::size_t kLeastSampled = 16384;
 
-// Calls `take(row, located)` for every row, from several threads.
-template <class Take>
-void locate_all(const Chart& chart, const OwnedRows& rows, const Take& take) {
-  parallel_ranges(rows.ids.size(), kLanes, [&](std::size_t begin, std::size_t end) {
-    PerLane<Row> some;
-    std::iota(some.begin(), some.end(), static_cast<Row>(begin));
-    std::array<float, Chart::kMostAxes * kLanes> lead;
-    chart.locate(rows.points, {some.data(), end - begin}, Role::kStored, lead.data(), kLanes, nullptr);
-    const std::size_t axes = chart.axes().count;
-    Located located;
-    for (std::size_t row = begin; row < end; ++row) {
-      for (std::size_t axis = 0; axis < axes; ++axis) located.at[axis] = lead[axis * kLanes + row - begin];
-      located.id = rows.ids[row];
-      take(row, located);
-    }
-  });
-}
+// Picks this rank's part of a sample of the given size.
+using Sampler = std::function<Buffer<Row>(double)>;
 
-// A k-d tree over the sample with one leaf for each rank.
-class Splits {
- public:
-  Splits(const Plan& plan, std::size_t ranks) : axes_(plan.chart().axes().count), splits_(ranks) {
-    std::vector<Located> sample(plan.sample().ids.size());
-    locate_all(plan.chart(), plan.sample(),
-               [&](std::size_t row, const Located& located) { sample[row] = located; });
-    divide(sample, 0, ranks);
-  }
-
-  [[nodiscard]] std::size_t rank_of(const Located& row) const {
-    std::size_t first = 0;
-    for (std::size_t end = splits_.size(); end - first > 1;) {
-      const std::size_t middle = (first + end) / 2;
-      (splits_[middle].key(row) < splits_[middle].cut ? end : first) = middle;
-    }
-    return first;
-  }
-
- private:
-  // Rows that tie on the axis are divided on the next widest, and then by id, so that shares come out even on
-  // small integers and duplicates too.
-  struct Split {
-    using Key = std::tuple<float, float, Id>;
-
-    std::size_t axis = 0;
-    std::size_t tie_axis = 0;
-    Key cut;
-
-    [[nodiscard]] Key key(const Located& row) const { return {row.at[axis], row.at[tie_axis], row.id}; }
+// A row's chance is in proportion to its weight, so a heavy one may come up twice.
+Buffer<Row> sample_by_weight(std::span<const float> weights, double spacing) {
+  Buffer<Row> rows;
+  const auto mark = [&] {
+    return spacing *
+           (static_cast<double>(rows.size()) + static_cast<double>(scramble(rows.size())) * 0x1p-64);
   };
-
-  void divide(std::span<Located> rows, std::size_t first, std::size_t end) {
-    if (end - first < 2 || rows.empty()) return;
-    std::vector<std::pair<double, std::size_t>> spreads(std::max<std::size_t>(2, axes_));
-    for (std::size_t axis = 0; axis < axes_; ++axis) spreads[axis] = {spread(rows, axis), axis};
-    std::ranges::sort(spreads, std::greater());
-
-    const std::size_t middle = (first + end) / 2;
-    const std::size_t low = rows.size() * (middle - first) / (end - first);
-    Split& split = splits_[middle];
-    split.axis = spreads[0].second;
-    split.tie_axis = spreads[1].second;
-    std::ranges::nth_element(rows, rows.begin() + static_cast<std::ptrdiff_t>(low), {},
-                             [&](const Located& row) { return split.key(row); });
-    split.cut = split.key(rows[low]);
-    divide(rows.first(low), first, middle);
-    divide(rows.subspan(low), middle, end);
+  double next = mark();
+  double sum = 0;
+  for (Row row = 0; row < weights.size(); ++row) {
+    for (sum += weights[row]; next < sum; next = mark()) rows.push_back(row);
   }
-
-  // The mean absolute deviation.
-  static double spread(std::span<const Located> rows, std::size_t axis) {
-    double mean = 0;
-    for (const Located& row : rows) mean += row.at[axis] / static_cast<double>(rows.size());
-    double sum = 0;
-    for (const Located& row : rows) sum += std::abs(row.at[axis] - mean);
-    return sum;
-  }
-
-  std::size_t axes_;
-  std::vector<Split> splits_;  // By the first rank on the high side.
-};
-
-bool should_stay(Transport& transport, const Plan& plan, const OwnedRows& rows) {
-  constexpr double kLeastUsefulShare = 0.25;
-  const std::vector<std::size_t> sizes = gather_all(transport, rows.ids.size());
-  const bool even = 20 * std::ranges::max(sizes) <= 21 * std::ranges::min(sizes);
-  return transport.size() == 1 || (even && plan.chart().share() < kLeastUsefulShare);
+  return rows;
 }
 
-}  // namespace
-
-OwnedRows partition(Transport& transport, const Plan& plan, OwnedRows rows) {
-  if (should_stay(transport, plan, rows)) return rows;
-  std::vector<OwnedRows> parts(transport.size());
-  {
-    const Splits splits(plan, transport.size());
-    Buffer<std::uint32_t> owners(rows.ids.size());
-    locate_all(plan.chart(), rows, [&](std::size_t row, const Located& located) {
-      owners[row] = static_cast<std::uint32_t>(splits.rank_of(located));
-    });
-    std::vector<std::vector<Row>> shares(transport.size());
-    for (Row row = 0; row < owners.size(); ++row) shares[owners[row]].push_back(row);
-    parallel_for(parts.size(), [&](std::size_t rank) { parts[rank] = rows.gather(shares[rank]); });
+SplitTree agree_on_splits(Transport& transport, const Chart& chart, const OwnedRows& rows,
+                          const Sampler& sampler) {
+  const std::size_t ranks = transport.size();
+  SplitTree tree(ranks);
+  Regions own{0, ranks};
+  for (std::size_t level = 0; level < std::bit_width(ranks - 1); level += kLevelsAtOnce) {
+    const std::size_t shares = std::min(ranks, std::size_t{1} << (level + kLevelsAtOnce));
+    const ChartSample sample(
+        chart, rows, sampler(static_cast<double>(std::max(kLeastSampled, kSampledPerShare * shares))));
+    std::vector<ChartSample> parts(ranks);
+    for (std::size_t i = 0; i < sample.ids.size(); ++i) {
+      const Regions node = tree.node_of(sample[i], level);
+      if (node.size() > 1) parts[node.first].append(sample, i, i + 1);
+    }
+    ChartSample received;
+    for (const ChartSample& part : trade(transport, std::move(parts)))
+      received.append(part, 0, part.ids.size());
+    for (const std::vector<Split>& splits : gather_all(transport, find_splits(received, own, kLevelsAtOnce)))
+      tree.add(splits);
+    for (std::size_t step = 0; step < kLevelsAtOnce && own.size() > 1; ++step)
+      own = transport.rank() < own.middle() ? own.low() : own.high();
   }
+  return tree;
+}
+
+Buffer<std::uint32_t> owners_of(const SplitTree& tree, const Chart& chart, const OwnedRows& rows) {
+  Buffer<std::uint32_t> owners(rows.ids.size());
+  locate_each(chart, rows, owners.size(), std::identity(), [&](std::size_t row, const Located& located) {
+    owners[row] = static_cast<std::uint32_t>(tree.node_of(located).first);
+  });
+  return owners;
+}
+
+std::vector<OwnedRows> sort_by_owner(const OwnedRows& rows, std::span<const std::uint32_t> owners,
+                                     std::size_t ranks) {
+  std::vector<std::size_t> starts(ranks + 1);
+  for (const std::uint32_t owner : owners) ++starts[owner];
+  std::inclusive_scan(starts.begin(), starts.end(), starts.begin());
+  Buffer<Row> order(owners.size());
+  for (auto row = static_cast<Row>(owners.size()); row-- > 0;) order[--starts[owners[row]]] = row;
+  std::vector<OwnedRows> parts(ranks);
+  parallel_for(ranks, [&](std::size_t rank) {
+    parts[rank] = rows.gather(std::span(order).subspan(starts[rank], starts[rank + 1] - starts[rank]));
+  });
+  return parts;
+}
+
+OwnedRows move_to_regions(Transport& transport, const Chart& chart, OwnedRows rows, const Sampler& sampler) {
+  const SplitTree tree = agree_on_splits(transport, chart, rows, sampler);
+  std::vector<OwnedRows> parts = sort_by_owner(rows, owners_of(tree, chart, rows), transport.size());
   rows = {Points(rows.points.kind(), rows.points.columns()), {}};
   parts = trade(transport, std::move(parts));
 
@@ -128,12 +96,49 @@ OwnedRows partition(Transport& transport, const Plan& plan, OwnedRows rows) {
   agree(transport, [&] { check_share(size); });
   rows.points.reserve(size);
   rows.ids.reserve(size);
-  for (OwnedRows& part : parts) rows.append(std::exchange(part, {}));
+  for (OwnedRows& part : parts) {
+    if (!part.ids.empty()) rows.append(std::exchange(part, {}));
+  }
   if (std::ranges::is_sorted(rows.ids)) return rows;
-  // Batches that were dealt out in turn arrive interleaved.
+  // Rows that were dealt out in turn, or have moved before, arrive interleaved.
   Buffer<Row> order = all_rows(size);
   std::ranges::stable_sort(order, {}, [&](Row row) { return rows.ids[row]; });
   return rows.gather(order);
+}
+
+}  // namespace
+
+bool regions_prune(const Plan& plan) {
+  constexpr double kLeastUsefulShare = 0.25;
+  return plan.chart().share() >= kLeastUsefulShare;
+}
+
+OwnedRows partition(Transport& transport, const Plan& plan, OwnedRows rows) {
+  if (transport.size() == 1) return rows;
+  const std::size_t size = rows.ids.size();
+  const std::vector<std::size_t> sizes = gather_all(transport, size);
+  if (20 * std::ranges::max(sizes) <= 21 * std::ranges::min(sizes) && !regions_prune(plan)) return rows;
+  const double share =
+      static_cast<double>(size) / std::max(1.0, std::reduce(sizes.begin(), sizes.end(), 0.0));
+  return move_to_regions(transport, plan.chart(), std::move(rows), [&](double wanted) {
+    return sample_rows(size, static_cast<std::size_t>(std::ceil(wanted * share)));
+  });
+}
+
+OwnedRows partition_by_weight(Transport& transport, const Plan& plan, OwnedRows rows,
+                              std::span<const float> weights) {
+  const std::vector<double> sums =
+      gather_all(transport, std::accumulate(weights.begin(), weights.end(), 0.0));
+  const double total = std::accumulate(sums.begin(), sums.end(), 0.0);
+  return move_to_regions(transport, plan.chart(), std::move(rows),
+                         [&](double wanted) { return sample_by_weight(weights, total / wanted); });
+}
+
+Buffer<std::uint32_t> regions_of(const Plan& plan, const OwnedRows& rows, std::size_t regions) {
+  SplitTree tree(regions);
+  tree.add(find_splits({plan.chart(), plan.sample(), all_rows(plan.sample().ids.size())}, {0, regions},
+                       kAllLevels));
+  return owners_of(tree, plan.chart(), rows);
 }
 
 }  // namespace rankcover
