@@ -36,7 +36,13 @@ struct Letter {
 class Correspondence {
  public:
   Correspondence(Transport& transport, Shard& shard, Answers& answers, bool meeting)
-      : transport_(transport), shard_(shard), answers_(answers), meeting_(meeting) {}
+      : transport_(transport), shard_(shard), answers_(answers), meeting_(meeting) {
+    // An approximate answer depends on its bound, which must then not depend on when replies arrive.
+    const Goal& goal = shard.setting().goal;
+    if (goal.epsilon == 0 && goal.effort == 0) return;
+    home_bounds_.resize(shard.points().size());
+    for (Row point = 0; point < home_bounds_.size(); ++point) home_bounds_[point] = answers.bound(point);
+  }
 
   // Replies and sending come before serving, so that other ranks are never left without work.
   void run(Errands& errands, const std::function<void(double)>& report) {
@@ -62,7 +68,7 @@ class Correspondence {
     Letter letter{
         .number = sent_++, .queries = {shard_.points().gather(points), {}}, .bounds = {}, .found = {}};
     for (const Row point : points) {
-      letter.bounds.push_back(answers_.bound(point));
+      letter.bounds.push_back(home_bounds_.empty() ? answers_.bound(point) : home_bounds_[point]);
       if (meeting_) letter.queries.ids.push_back(shard_.ids()[point]);
     }
     transport_.post(rank, to_wire(letter));
@@ -104,6 +110,7 @@ class Correspondence {
   Shard& shard_;
   Answers& answers_;
   bool meeting_;
+  Buffer<Neighbor> home_bounds_;
   std::uint64_t sent_ = 0;
   std::map<std::uint64_t, std::vector<Row>> under_way_;
   std::deque<std::pair<std::size_t, Letter>> to_serve_;
@@ -111,18 +118,21 @@ class Correspondence {
 
 }  // namespace
 
-Router::Router(Transport& transport, Shard& shard) : transport_(transport), shard_(shard) {
-  if (transport.size() > 1)
-    summaries_ =
-        gather_all(transport, ShardSummary{shard.points().size(), shard.can_meet(), shard.bounding_box()});
-}
+Router::Router(Transport& transport, Shard& shard)
+    : transport_(transport), shard_(shard), map_(transport, shard) {}
 
 void Router::complete(Answers& answers, std::span<const std::uint8_t> wanted, bool single_pass,
                       const std::function<void(double)>& report) {
   if (transport_.size() == 1) return;
-  const bool meeting = single_pass && std::ranges::all_of(summaries_, &ShardSummary::can_meet);
-  Errands errands(shard_, summaries_, transport_.rank(), answers, wanted, meeting);
-  Correspondence(transport_, shard_, answers, meeting).run(errands, report);
+  if (single_pass && all_can_meet()) return meet(answers, wanted, report);
+  Errands errands(shard_, map_, answers, wanted, false);
+  Correspondence(transport_, shard_, answers, false).run(errands, report);
+}
+
+void Router::meet(Answers& answers, std::span<const std::uint8_t> wanted,
+                  const std::function<void(double)>& report) {
+  Errands errands(shard_, map_, answers, wanted, true);
+  Correspondence(transport_, shard_, answers, true).run(errands, report);
 }
 
 }  // namespace rankcover
