@@ -1,6 +1,7 @@
 // The main job: the neighbours of every row, from a file to a file.
 #pragma once
 
+#include "coordinator/checkpoint/request.h"
 #include "coordinator/graph_output.h"
 #include "coordinator/job.h"
 #include "coordinator/loading.h"
@@ -13,6 +14,8 @@ struct GraphRequest {
   OutputRequest output;
   SearchRequest search;
   bool include_self = false;
+  CheckpointRequest checkpoint;
+  bool dry_run = false;
   // A rank holds about this many neighbours at most; a larger graph takes several passes.
   std::uint64_t neighbors_per_pass = std::uint64_t{1} << 28;
 };

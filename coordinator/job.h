@@ -16,6 +16,8 @@ class JobObserver {
   // passes.
   virtual void begin_phase(std::string_view phase) = 0;
   virtual void progress(std::string_view step, double fraction) = 0;
+  // A sentence for the log.
+  virtual void note(std::string_view /*text*/) {}
   // Files to remove if the process is killed.
   virtual void hidden_files(const std::vector<std::filesystem::path>& files) = 0;
 };
@@ -25,11 +27,16 @@ struct JobSummary {
   std::uint64_t rows = 0;
   std::uint64_t edges = 0;
   std::uint64_t zero_rows = 0;
+  std::uint64_t resumed_rows = 0;  // Those that a checkpoint had finished.
+  std::optional<double> recall;    // Measured on a sample, if the search was approximate.
+  std::uint64_t recall_rows = 0;   // The size of that sample.
+  double effort = 0;
   // This rank's shard. The names are empty if it is.
   std::string index;
   std::string space;
   std::uint64_t points = 0;
   std::uint64_t distance_evaluations = 0;
+  std::uint64_t fallback_rows = 0;
 };
 
 }  // namespace rankcover
