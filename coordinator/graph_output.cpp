@@ -1,43 +1,134 @@
 #include "coordinator/graph_output.h"
 
-#include <fmt/core.h>
-
-#include <random>
+#include <numeric>
 
 #include "coordinator/collectives.h"
 #include "src/core/error.h"
 #include "src/core/parallel.h"
+#include "src/io/input/parts.h"
+#include "src/io/text/words.h"
 
 namespace rankcover {
+namespace {
+
+GraphOrigin origin_of(const SearchRequest& search, std::uint64_t columns, const PointFiles& data,
+                      const PointFiles& queries) {
+  // Packed bytes are not the points that the metric compares.
+  if (search.metric.packed) return {search.metric.spec.name(), search.seed, columns};
+  return {search.metric.spec.name(), search.seed, columns, data, queries};
+}
+
+// Refuses weights that would have no meaning, or vertices that a reader of the file would merge.
+GraphTarget checked_target(Transport& transport, const OutputRequest& request, const GraphFacts& facts) {
+  const GraphOrigin origin = origin_of(facts.search, facts.data.rows.points.columns(), facts.data.source, {});
+  const std::string file = request.path.string();
+  GraphTraits traits;
+  agree(transport, [&] {
+    traits = graph_traits(request.path);
+    if (traits.weights && origin.metric == "dot")
+      throw InputError("{} holds weights, which need distances from 0 up; use --metric cosine, not dot",
+                       file);
+    if (traits.weights && facts.include_self && facts.shape.k == 1)
+      throw InputError("{} leaves the row itself out, so with --include-self k must be at least 2", file);
+  });
+  if (traits.each_edge_once && facts.data.names) {
+    const std::optional<std::string> repeat = facts.data.names->find_repeat(transport);
+    agree(transport, [&] {
+      if (!repeat) return;
+      throw InputError("{}: several rows are named {}, and would be one vertex in {}; write ids instead",
+                       facts.data.name, shown(*repeat), file);
+    });
+  }
+  return {request.path, facts.shape, origin};
+}
+
+GraphTarget as_written(GraphTarget target, const OutputRequest& request, bool drops_self) {
+  if (drops_self && target.shape.k) --*target.shape.k;
+  if (request.symmetry != Symmetry::kDirected) target.shape.k.reset();
+  return target;
+}
+
+// With --include-self, every list starts with its own row.
+void drop_self(NeighborLists& lists) {
+  NeighborLists others;
+  for (std::size_t row = 0; row < lists.size(); ++row) others.push_back(lists[row].subspan(1));
+  lists = std::move(others);
+}
+
+bool needs_join(const OutputRequest& output) {
+  return graph_traits(output.path).weights || output.symmetry != Symmetry::kDirected;
+}
+
+void check_not_replaced(const OutputRequest& output, const InputRequest& input) {
+  const auto is_output = [&](const std::filesystem::path& file) {
+    std::error_code missing;
+    return std::filesystem::equivalent(file == "-" ? "/dev/stdin" : file, output.path, missing);
+  };
+  const bool could_extend = input.files.size() == 1 && extends_input(output.path, input.files[0]);
+  if (output.in_place && !(could_extend && is_output(input.files[0])))
+    throw InputError("--in-place needs one .h5ad file as both the input and the output");
+  if (output.in_place || (std::ranges::none_of(input.files, is_output) && !is_output(input.names_file)))
+    return;
+  throw InputError("{}: the output would replace the input{}", output.path.string(),
+                   could_extend ? "; to add the graph to it, pass --in-place" : "");
+}
+
+}  // namespace
+
+std::uint64_t joining_bytes(const OutputRequest& output) {
+  // Vectors grow by doubling.
+  return needs_join(output) ? 2 * GraphJoin::kMostHeld * sizeof(Edge) : 0;
+}
 
 void check_output(const OutputRequest& output, const InputRequest& input) {
-  for (const std::filesystem::path& file : input.files) {
-    if (std::error_code missing; std::filesystem::equivalent(file, output.path, missing))
-      throw InputError("{}: the output would replace the input", output.path.string());
-  }
+  check_not_replaced(output, input);
   check_graph_output(output.path);
+  const GraphTraits traits = graph_traits(output.path);
+  const std::string file = output.path.string();
+  if (output.answers && traits.weights)
+    throw InputError("{} holds a graph among the rows of one set, not answers to queries; write .npz instead",
+                     file);
+  if (traits.one_length && output.symmetry != Symmetry::kDirected) {
+    throw InputError(
+        "{} holds k neighbours for every row, which --union and --mutual do not give; write "
+        ".csr.npz or .ncol instead",
+        file);
+  }
+  if (input.has_names() && !traits.names)
+    throw InputError("{} has no place for row names; write .csv, .tsv, .ncol or .h5ad instead", file);
 }
 
 GraphOutput::GraphOutput(Transport& transport, const OutputRequest& request, const GraphFacts& facts)
-    : transport_(transport), batches_(std::ranges::max(gather_all(transport, thread_count()))) {
-  const std::string token = broadcast(transport, fmt::format("{:08x}", std::random_device()()));
-  agree(transport, [&] {
-    writer_ = make_graph_writer(request.path, facts.shape, token);
-    if (transport.rank() == 0) writer_->create();
-  });
-  agree(transport, [&] {
-    if (transport.rank() != 0) writer_->open();
-  });
-  section_bytes_.resize(writer_->sections());
-  for (Batch& batch : batches_) batch.sections.resize(writer_->sections());
+    : GraphOutput(transport, request, checked_target(transport, request, facts), facts.include_self,
+                  facts.data.names) {}
+
+GraphOutput::GraphOutput(Transport& transport, const OutputRequest& request, const AnswerFacts& facts)
+    : GraphOutput(
+          transport, request,
+          {request.path, facts.shape, origin_of(facts.search, facts.columns, facts.data, facts.queries)},
+          false, nullptr) {}
+
+GraphOutput::GraphOutput(Transport& transport, const OutputRequest& request, const GraphTarget& target,
+                         bool include_self, std::shared_ptr<const RowNames> names)
+    : transport_(transport),
+      traits_(graph_traits(request.path)),
+      drops_self_(include_self && traits_.weights),
+      sink_(transport, as_written(target, request, drops_self_), std::move(names)),
+      batches_(std::ranges::max(gather_all(transport, thread_count()))) {
+  if (!needs_join(request)) return;
+  join_.emplace(transport,
+                JoinRule{request.symmetry == Symmetry::kMutual,
+                         traits_.weights ? Layer::kWeights : Layer::kDistances, traits_.each_edge_once},
+                target);
 }
 
 void GraphOutput::write(const GraphRowSource& source, Id begin, Id end,
                         const std::function<void(double)>& report) {
   // Batches stay in the cache from the answers to the file. With many ranks they grow, to keep messages
   // large.
-  const std::size_t edges_each = std::clamp<std::size_t>(transport_.size() << 12, 1 << 15, 1 << 20)
-                                 << (transport_.size() > 1 ? 1 : 0);
+  const std::size_t edges_each =
+      std::min(most_batch_edges_, std::clamp<std::size_t>(transport_.size() << 12, 1 << 15, 1 << 20)
+                                      << (transport_.size() > 1 ? 1 : 0));
   std::size_t held = 0;
   for (auto [row, last] = source.shard.rows_between(begin, end); row < last; ++row) {
     held += source.answers[source.shard.point_of(row)].size() + 1;
@@ -50,9 +141,26 @@ void GraphOutput::write(const GraphRowSource& source, Id begin, Id end,
   const std::size_t rows_a_round = rows_each * batches_.size() * transport_.size();
   for (Id first = begin; first < end; first += rows_a_round) {
     fetch(source, first, end, rows_each);
-    encode_and_write();
+    pass_on();
     report(static_cast<double>(first - begin) / static_cast<double>(end - begin));
   }
+  next_row_ = end;
+}
+
+void GraphOutput::write(const NeighborLists& lists) {
+  constexpr std::size_t kEdgesEach = 1 << 16;
+  const std::vector<std::size_t> rows = gather_all(transport_, lists.size());
+  const Id first = std::reduce(rows.data(), rows.data() + transport_.rank(), next_row_);
+  next_row_ = std::reduce(rows.begin(), rows.end(), next_row_);
+  const std::size_t used = std::min(batches_.size(), 1 + lists.neighbors.size() / kEdgesEach);
+  for (GraphBatch& batch : batches_) batch.lists.clear();
+  parallel_for(used, [&](std::size_t i) {
+    const std::size_t begin = part_start(lists.size(), i, used);
+    const std::size_t end = part_start(lists.size(), i + 1, used);
+    batches_[i].first_row = first + begin;
+    for (std::size_t row = begin; row < end; ++row) batches_[i].lists.push_back(lists[row]);
+  });
+  pass_on();
 }
 
 void GraphOutput::fetch(const GraphRowSource& source, Id begin, Id end, std::size_t rows_each) {
@@ -60,10 +168,12 @@ void GraphOutput::fetch(const GraphRowSource& source, Id begin, Id end, std::siz
     return std::min(end, begin + (rank * batches_.size() + batch) * rows_each);
   };
   for (std::size_t batch = 0; batch < batches_.size(); ++batch)
-    batches_[batch].first = start(transport_.rank(), batch);
+    batches_[batch].first_row = start(transport_.rank(), batch);
   if (transport_.size() == 1) {
     parallel_for(batches_.size(), [&](std::size_t batch) {
-      source.collect(start(0, batch), start(0, batch + 1), batches_[batch].rows);
+      GraphRows rows{{}, std::move(batches_[batch].lists)};
+      source.collect(start(0, batch), start(0, batch + 1), rows);
+      batches_[batch].lists = std::move(rows.lists);
     });
     return;
   }
@@ -78,58 +188,21 @@ void GraphOutput::fetch(const GraphRowSource& source, Id begin, Id end, std::siz
     std::vector<GraphRows> pieces;
     pieces.reserve(parts.size());
     for (std::vector<GraphRows>& part : parts) pieces.push_back(std::move(part[batch]));
-    interleave(pieces, batches_[batch].first, batches_[batch].rows.lists);
+    interleave(pieces, batches_[batch].first_row, batches_[batch].lists);
   });
 }
 
-// Counts come batch after batch, one for each total.
-std::vector<std::uint64_t> GraphOutput::place(const std::vector<std::uint64_t>& counts,
-                                              std::span<std::uint64_t> totals) {
-  std::vector<std::uint64_t> starts;
-  const auto all = gather_all(transport_, counts);
-  for (std::size_t rank = 0; rank < all.size(); ++rank) {
-    for (std::size_t i = 0; i < counts.size(); ++i) {
-      if (rank == transport_.rank()) starts.push_back(totals[i % totals.size()]);
-      totals[i % totals.size()] += all[rank][i];
-    }
-  }
-  return starts;
-}
-
-void GraphOutput::encode_and_write() {
-  const std::size_t sections = section_bytes_.size();
-  std::vector<std::uint64_t> counts;
-  counts.reserve(batches_.size());
-  for (const Batch& batch : batches_) counts.push_back(batch.rows.lists.neighbors.size());
-  const std::vector<std::uint64_t> first_edges = place(counts, {&edges_, 1});
-
-  counts.assign(batches_.size() * sections, 0);
-  agree(transport_, [&] {
-    parallel_for(batches_.size(), [&](std::size_t i) {
-      Batch& batch = batches_[i];
-      for (std::size_t section = 0; section < sections && batch.rows.lists.size() != 0; ++section) {
-        writer_->encode(section, batch.rows.lists, batch.first, first_edges[i], batch.sections[section]);
-        counts[i * sections + section] = batch.sections[section].size();
-      }
-    });
-  });
-  const std::vector<std::uint64_t> offsets = place(counts, section_bytes_);
-
-  agree(transport_, [&] {
-    parallel_for(batches_.size(), [&](std::size_t i) {
-      for (std::size_t section = 0; section < sections; ++section) {
-        if (counts[i * sections + section] != 0)
-          writer_->write(section, offsets[i * sections + section], batches_[i].sections[section]);
-      }
-    });
-  });
+void GraphOutput::pass_on() {
+  if (drops_self_) parallel_for(batches_.size(), [&](std::size_t i) { drop_self(batches_[i].lists); });
+  if (join_) join_->add(batches_);
+  if (traits_.distances && (!join_ || traits_.weights)) sink_.write(Layer::kDistances, batches_);
 }
 
 void GraphOutput::commit() {
-  agree(transport_, [&] { writer_->close(); });
-  agree(transport_, [&] {
-    if (transport_.rank() == 0) writer_->commit(edges_);
-  });
+  const Layer joined = traits_.weights ? Layer::kWeights : Layer::kDistances;
+  if (join_) join_->drain([&](std::span<GraphBatch> batches) { sink_.write(joined, batches); });
+  join_.reset();
+  sink_.commit();
 }
 
 }  // namespace rankcover

@@ -1,22 +1,31 @@
-// Writing the graph in id order, in small batches, each rank at its own offsets.
+// Writing a graph, or the answers to queries, in id order and in small batches.
 #pragma once
 
 #include <filesystem>
 
 #include "coordinator/graph_rows.h"
 #include "coordinator/loading.h"
+#include "coordinator/output/graph_join.h"
+#include "coordinator/output/graph_sink.h"
 #include "coordinator/search_request.h"
-#include "src/io/graph_writer.h"
 
 namespace rankcover {
 
+enum class Symmetry : std::uint8_t { kDirected, kUnion, kMutual };
+
 struct OutputRequest {
-  std::filesystem::path path;
+  std::filesystem::path path;  // "-" is CSV on standard output.
+  Symmetry symmetry = Symmetry::kDirected;
+  bool answers = false;   // The rows are queries from outside the data.
+  bool in_place = false;  // An .h5ad may replace the input, all of which it holds.
 };
 
 // Refuses an output that cannot be written, or would replace the input, before any work is spent. One rank
 // calls it.
 void check_output(const OutputRequest& output, const InputRequest& input);
+
+// A rank's memory for making the graph symmetric, if the output needs that. The rest waits on disk.
+[[nodiscard]] std::uint64_t joining_bytes(const OutputRequest& output);
 
 // What a writer may need to know about the graph to come. The references last only while the output is made.
 struct GraphFacts {
@@ -26,36 +35,51 @@ struct GraphFacts {
   bool include_self;
 };
 
-// All members are collective. Unless commit() is reached, nothing is left behind.
+// The same for the answers to queries, whose shape has `targets`.
+struct AnswerFacts {
+  GraphShape shape;
+  const SearchRequest& search;
+  std::uint64_t columns = 0;  // Of the rows once the metric has prepared them.
+  PointFiles data{};          // From point_files(), for the `train` and `test` of an .hdf5.
+  PointFiles queries{};
+};
+
+// All members that are not const are collective. Unless commit() is reached, nothing is left behind.
 class GraphOutput {
  public:
   GraphOutput(Transport& transport, const OutputRequest& request, const GraphFacts& facts);
+  GraphOutput(Transport& transport, const OutputRequest& request, const AnswerFacts& facts);
 
-  [[nodiscard]] std::vector<std::filesystem::path> hidden_files() const { return writer_->hidden_files(); }
-  [[nodiscard]] std::uint64_t edges() const { return edges_; }
+  [[nodiscard]] std::vector<std::filesystem::path> hidden_files() const { return sink_.hidden_files(); }
+  // Final only after commit().
+  [[nodiscard]] std::uint64_t edges() const {
+    return sink_.edges(traits_.distances ? Layer::kDistances : Layer::kWeights);
+  }
+
+  // The most that a thread handles at once. It must be the same on all ranks.
+  void limit_batches(std::size_t edges) { most_batch_edges_ = edges; }
 
   // Writes the rows with ids in [begin, end), which follow those written before.
   void write(const GraphRowSource& source, Id begin, Id end, const std::function<void(double)>& report);
+  // Writes the next rows, which the ranks give one after another. Any may give none.
+  void write(const NeighborLists& lists);
   void commit();
 
  private:
-  // The rows that one thread of one rank encodes and writes in a round.
-  struct Batch {
-    Id first = 0;
-    GraphRows rows;
-    std::vector<Bytes> sections;
-  };
+  GraphOutput(Transport& transport, const OutputRequest& request, const GraphTarget& target,
+              bool include_self, std::shared_ptr<const RowNames> names);
 
   void fetch(const GraphRowSource& source, Id begin, Id end, std::size_t rows_each);
-  // From this rank's counts for its batches to where each batch starts, with `total` moved past all ranks'.
-  std::vector<std::uint64_t> place(const std::vector<std::uint64_t>& counts, std::span<std::uint64_t> totals);
-  void encode_and_write();
+  void pass_on();
 
   Transport& transport_;
-  std::unique_ptr<GraphWriter> writer_;
-  std::vector<Batch> batches_;  // The same number on every rank.
-  std::uint64_t edges_ = 0;
-  std::vector<std::uint64_t> section_bytes_;
+  GraphTraits traits_;
+  bool drops_self_;
+  GraphSink sink_;
+  std::optional<GraphJoin> join_;
+  std::vector<GraphBatch> batches_;  // The same number on every rank.
+  std::size_t most_batch_edges_ = std::size_t{1} << 21;
+  Id next_row_ = 0;
 };
 
 }  // namespace rankcover

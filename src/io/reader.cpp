@@ -9,6 +9,8 @@
 #include "src/io/file_name.h"
 #include "src/io/formats/formats.h"
 #include "src/io/input/compression.h"
+#include "src/io/text/cells.h"
+#include "src/io/text/lines.h"
 #include "src/io/text/text_reader.h"
 #include "src/io/text/words.h"
 
@@ -44,6 +46,7 @@ constexpr std::array kFormats{
     InputFormat{".fbin", open_fbin},
     InputFormat{".u8bin", open_u8bin},
     InputFormat{".i8bin", open_i8bin},
+    InputFormat{".ibin", open_ibin},
     InputFormat{".fvecs", open_fvecs},
     InputFormat{".bvecs", open_bvecs},
     InputFormat{".ivecs", open_ivecs},
@@ -68,9 +71,27 @@ const InputFormat& format_of(Source& source, Holds wanted) {
   return kText;
 }
 
+// Above a table's first row there may be comments, a title and a header.
+void await_first_row(Source& source, bool strings) {
+  constexpr std::size_t kLongestPreamble = std::size_t{64} << 10;
+  while (source.await_line() && !strings) {
+    const std::string_view text = source.peek(kLongestPreamble);
+    if (text.size() == kLongestPreamble) return;
+    Lines lines(text);
+    while (auto line = lines.next()) {
+      if (is_comment(*line)) continue;
+      while (const auto word = take_word(*line, " \t,;|:\"")) {
+        if (parse_number(*word)) return;
+      }
+    }
+  }
+}
+
 std::unique_ptr<Reader> open_now(const std::filesystem::path& path, const ReadOptions& options) {
   Source source(path);
+  if (options.live && !source.seekable()) await_first_row(source, options.strings);
   const InputFormat& format = format_of(source, options.strings ? Holds::kStrings : Holds::kNumbers);
+  if (format.open != open_text && format.open != open_libsvm) source.stop_going_by_lines();
   if (format.holds == Holds::kStrings && !options.strings) {
     throw InputError("{} holds strings; compare them with --metric edit", source.name());
   }
@@ -92,6 +113,8 @@ class PipeReader final : public Reader {
     throw std::logic_error("a pipe has no parts");
   }
   std::optional<Points> next_batch() override { return opened().next_batch(); }
+  Names take_names() override { return opened().take_names(); }
+  std::vector<std::string> coordinate_names() const override { return opened().coordinate_names(); }
 
  private:
   Reader& opened() const {
@@ -106,12 +129,26 @@ class PipeReader final : public Reader {
 
 }  // namespace
 
-std::unique_ptr<Reader> open_reader(const std::filesystem::path& path, const ReadOptions& options) {
+void refuse_dataset(const std::string& file, const std::string& wanted,
+                    std::span<const std::string> present) {
+  constexpr std::size_t kMostListed = 12;
+  if (present.empty()) throw InputError("{} holds no array of numbers", file);
+  std::string list;
+  for (const std::string& name : present.first(std::min(kMostListed, present.size())))
+    list += (list.empty() ? "" : ", ") + shown(name);
+  throw InputError("{} has {}; choose with --dataset among {}{}", file,
+                   wanted.empty() ? fmt::format("{} arrays", present.size()) : "no matrix " + shown(wanted),
+                   list, present.size() > kMostListed ? ", ..." : "");
+}
+
+bool is_pipe(const std::filesystem::path& path) {
   // Under mpirun only one rank has the standard input, so all must agree that it does not split.
-  if (path == "-" || path == "/dev/stdin") return std::make_unique<PipeReader>("/dev/stdin", options);
   std::error_code reported_on_opening;
-  if (std::filesystem::is_other(path, reported_on_opening))
-    return std::make_unique<PipeReader>(path, options);
+  return path == "-" || path == "/dev/stdin" || std::filesystem::is_other(path, reported_on_opening);
+}
+
+std::unique_ptr<Reader> open_reader(const std::filesystem::path& path, const ReadOptions& options) {
+  if (is_pipe(path)) return std::make_unique<PipeReader>(path == "-" ? "/dev/stdin" : path, options);
   return open_now(path, options);
 }
 

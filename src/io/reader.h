@@ -6,16 +6,24 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "src/core/points.h"
+#include "src/io/names.h"
 
 namespace rankcover {
 
 struct ReadOptions {
-  std::string columns;   // As typed after --columns. Empty: every coordinate.
-  bool strings = false;  // The metric compares strings, so each line or FASTA record is a row.
-  bool prefer_bytes =
-      false;  // Keep binary numbers of any type as bytes if they are all whole, from 0 to 255.
+  std::string columns{};  // As typed after --columns. Empty: every coordinate.
+  bool strings = false;   // The metric compares strings, so each line or FASTA record is a row.
+  // Keep binary numbers of any type as bytes if they are all whole, from 0 to 255.
+  bool prefer_bytes = false;
+  std::string dataset{};  // Which array, in a file of several. Empty: the usual one.
+  bool queries = false;   // The usual one is then ann-benchmarks' `test`, not `train`.
+  // Lines of text on a pipe are given as they arrive, and those up to the first row decide the layout.
+  bool live = false;
+  bool names = false;
+  std::string name_column{};  // A number or a header name. Empty: the column of text or ids.
 };
 
 // Every fault in the file is an InputError that names the file and the place, counted from the file's start.
@@ -34,7 +42,15 @@ class Reader {
   virtual Points read_part(std::size_t part, std::size_t parts) = 0;
   // The next few megabytes of rows, or nothing at the end.
   virtual std::optional<Points> next_batch() = 0;
+
+  // The names of the rows that were read last, if the options ask for names.
+  virtual Names take_names() { return {}; }
+  // The header's names of the coordinates, if there is one.
+  [[nodiscard]] virtual std::vector<std::string> coordinate_names() const { return {}; }
 };
+
+// Whether the path is standard input, or anything else that can be read only once.
+[[nodiscard]] bool is_pipe(const std::filesystem::path& path);
 
 [[nodiscard]] std::unique_ptr<Reader> open_reader(const std::filesystem::path& path,
                                                   const ReadOptions& options);

@@ -21,7 +21,7 @@ using testing::Optional;
 using GraphOutput = FileTest;
 using Lists = std::vector<std::vector<Neighbor>>;
 
-constexpr std::array kNames{"g.npz", "g.ibin", "g.csv", "g.tsv"};
+constexpr std::array kNames{"g.npz", "g.ibin", "g.csv", "g.tsv", "g.mtx", "g.csr.npz"};
 
 Lists nearest() { return {{{0.5, 1}}, {{0.1, 2}}, {{100000, 1}}}; }
 Lists within_radius() { return {{{0, 1}, {2, 2}}, {}, {{2, 0}}}; }
@@ -29,28 +29,29 @@ Lists within_radius() { return {{{0, 1}, {2, 2}}, {}, {{2, 0}}}; }
 // As ranks do it: each encodes some rows through a writer of its own.
 void write_graph(const fs::path& path, const Lists& lists, std::optional<std::uint64_t> k,
                  std::size_t ranks = 1) {
-  const auto first = make_graph_writer(path, {lists.size(), k}, "token");
+  const GraphTarget target{.path = path, .shape = {lists.size(), k}, .token = "token"};
+  const auto first = make_graph_writer(target);
   first->create();
   first->close();
-  std::vector<std::uint64_t> offsets(first->sections());
+  std::vector<std::uint64_t> offsets(first->sections().size());
   std::uint64_t edges = 0;
   for (std::size_t rank = 0; rank < ranks; ++rank) {
-    const auto writer = make_graph_writer(path, {lists.size(), k}, "token");
+    const auto writer = make_graph_writer(target);
     writer->open();
     const std::size_t first_row = lists.size() * rank / ranks;
-    NeighborLists batch;
+    GraphBatch batch{first_row, edges};
     for (std::size_t row = first_row; row < lists.size() * (rank + 1) / ranks; ++row)
-      batch.push_back(lists[row]);
+      batch.lists.push_back(lists[row]);
     Bytes bytes;
     for (std::size_t section = 0; section < offsets.size(); ++section) {
-      writer->encode(section, batch, first_row, edges, bytes);
+      writer->encode(section, batch, bytes);
       writer->write(section, offsets[section], bytes);
       offsets[section] += bytes.size();
     }
-    edges += batch.neighbors.size();
+    edges += batch.lists.neighbors.size();
     writer->close();
   }
-  first->commit(edges);
+  first->commit({lists.size(), edges});
 }
 
 void expect_array(const fs::path& archive, const std::string& name, const std::string& descr,
@@ -119,9 +120,13 @@ TEST_F(GraphOutput, TheBytesDoNotDependOnTheRankCountAndNothingHiddenRemains) {
 TEST_F(GraphOutput, InspectionFindsTheShapeOfResultsOnly) {
   for (const char* name : kNames) {
     write_graph(path(name), nearest(), 1);
-    EXPECT_THAT(inspect_graph(path(name)), Optional(FieldsAre(testing::_, 3, 1, 3))) << name;
+    EXPECT_THAT(inspect_graph(path(name)),
+                Optional(FieldsAre(testing::_, 3, testing::_, 3, true, testing::_)))
+        << name;
     write_graph(path(name), within_radius(), std::nullopt);
-    EXPECT_THAT(inspect_graph(path(name)), Optional(FieldsAre(testing::_, 3, std::nullopt, 3))) << name;
+    EXPECT_THAT(inspect_graph(path(name)),
+                Optional(FieldsAre(testing::_, 3, std::nullopt, 3, true, testing::_)))
+        << name;
   }
   EXPECT_FALSE(inspect_graph(save("points.csv", "1,2,3\n")));
   EXPECT_FALSE(inspect_graph(save("points.npz", npz({{"x", npy("|u1", "1,", "1")}}))));
@@ -146,7 +151,7 @@ TEST_F(GraphOutput, AFileSizeLimitAtAnyStageLeavesTheEarlierOutput) {
 }
 
 TEST_F(GraphOutput, UnlinkingTheHiddenFilesLeavesNothing) {
-  const auto writer = make_graph_writer(path("g.npz"), {3, std::nullopt}, "token");
+  const auto writer = make_graph_writer({path("g.npz"), {3}});
   writer->create();
   for (const fs::path& file : writer->hidden_files()) EXPECT_TRUE(fs::remove(file));
   EXPECT_THAT(listing(), ElementsAre());
@@ -155,8 +160,7 @@ TEST_F(GraphOutput, UnlinkingTheHiddenFilesLeavesNothing) {
 TEST_F(GraphOutput, ANameOrPlaceThatCannotTakeTheGraphIsRefusedAtOnce) {
   fs::create_directory(path("folder.csv"));
   ASSERT_EQ(mkfifo(path("pipe.csv").c_str(), 0600), 0);
-  for (const char* name :
-       {"g.CSR.npz", "g.mtx", "g.h5ad", "g.csv.gz", "g", "missing/g.csv", "folder.csv", "pipe.csv"}) {
+  for (const char* name : {"g.csv.gz", "g", "missing/g.csv", "folder.csv", "pipe.csv"}) {
     EXPECT_THROW(check_graph_output(path(name)), InputError) << name;
   }
   check_graph_output(path("g.npz"));
@@ -164,7 +168,7 @@ TEST_F(GraphOutput, ANameOrPlaceThatCannotTakeTheGraphIsRefusedAtOnce) {
 }
 
 TEST_F(GraphOutput, WhatAFormatCannotHoldIsRefused) {
-  EXPECT_THROW(make_graph_writer(path("g.ibin"), {std::uint64_t{1} << 31, 1}, "token")->create(), InputError);
+  EXPECT_THROW(make_graph_writer({path("g.ibin"), {std::uint64_t{1} << 31, 1}})->create(), InputError);
   EXPECT_THROW(write_graph(path("g.ibin"), {{{1e100, 1}}}, 1), InputError);
   EXPECT_THROW(write_graph(path("g.npz"), {{{1, Id{1} << 31}}}, 1), InputError);
 }

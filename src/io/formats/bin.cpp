@@ -1,4 +1,4 @@
-// big-ann's .fbin, .u8bin and .i8bin: the row and column counts, then the values.
+// big-ann's .fbin, .u8bin, .i8bin and .ibin: the row and column counts, then the values.
 #include <utility>
 
 #include "src/io/formats/formats.h"
@@ -26,6 +26,10 @@ std::unique_ptr<Reader> open_u8bin(Source source, const ReadOptions& options) {
 
 std::unique_ptr<Reader> open_i8bin(Source source, const ReadOptions& options) {
   return open_bin(std::move(source), "i8bin", kInt8, options);
+}
+
+std::unique_ptr<Reader> open_ibin(Source source, const ReadOptions& options) {
+  return open_bin(std::move(source), "ibin", kInt32, options);
 }
 
 }  // namespace rankcover

@@ -1,4 +1,6 @@
 // Matrix Market: a banner, the sizes, then 1-based entries (sparse) or values by column (dense).
+#include "src/io/formats/matrix_market.h"
+
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -7,7 +9,6 @@
 #include "src/io/formats/formats.h"
 #include "src/io/input/columns.h"
 #include "src/io/input/matrix_reader.h"
-#include "src/io/input/sparse_matrix_reader.h"
 #include "src/io/text/text_reader.h"
 #include "src/io/text/words.h"
 
@@ -15,15 +16,6 @@ namespace rankcover {
 namespace {
 
 constexpr const char* kFormat = "Matrix Market";
-
-struct Header {
-  bool dense = false;
-  bool pattern = false;  // Entries have no values and count as 1.
-  double mirror = 0;     // The factor from an entry to its image across the diagonal.
-  SparseShape shape;
-  std::uint64_t entries = 0;
-  std::uint64_t next_line = 1;
-};
 
 bool is_blank_or_comment(std::string_view line) {
   return trimmed(line).empty() || trimmed(line).starts_with('%');
@@ -46,7 +38,7 @@ void expect_end(std::string_view line) {
   if (const auto word = take_word(line)) throw LineFault(shown(*word) + " is one value too many");
 }
 
-void parse_banner(std::string_view line, Header& header) {
+void parse_banner(std::string_view line, MarketHeader& header) {
   const std::string banner = lower_case(line);
   std::string_view rest = banner;
   const auto take_one_of = [&](std::initializer_list<std::string_view> known) {
@@ -63,7 +55,7 @@ void parse_banner(std::string_view line, Header& header) {
   if (symmetry != "general") header.mirror = symmetry == "symmetric" ? 1 : -1;
 }
 
-void parse_sizes(std::string_view line, Header& header) {
+void parse_sizes(std::string_view line, MarketHeader& header) {
   auto& [rows, columns] = header.shape;
   rows = take_count(line, "a number of rows");
   columns = take_count(line, "a number of columns");
@@ -78,25 +70,9 @@ void parse_sizes(std::string_view line, Header& header) {
   expect_end(line);
 }
 
-Header read_header(Source& source) {
-  begin_text(source);
-  Header header;
-  bool sized = false;
-  scan_lines(source, 1, [&](std::string_view line) {
-    if (header.next_line++ == 1) {
-      parse_banner(line, header);
-    } else if (!is_blank_or_comment(line)) {
-      parse_sizes(line, header);
-      sized = true;
-    }
-    return !sized;
-  });
-  if (!sized) throw InputError("{} is cut short: it ends before the matrix's sizes", source.name());
-  return header;
-}
-
 // `take` removes an entry's words from its line.
-void scan_entries(Source& source, const Header& header, const std::function<void(std::string_view&)>& take) {
+void scan_entries(Source& source, const MarketHeader& header,
+                  const std::function<void(std::string_view&)>& take) {
   std::uint64_t entries = 0;
   scan_lines(source, header.next_line, [&](std::string_view line) {
     if (is_blank_or_comment(line)) return true;
@@ -114,7 +90,7 @@ void scan_entries(Source& source, const Header& header, const std::function<void
 
 class CoordinateReader final : public SparseMatrixReader {
  public:
-  CoordinateReader(Source source, const Header& header)
+  CoordinateReader(Source source, const MarketHeader& header)
       : SparseMatrixReader(source.name(), kFormat, header.shape, source.seekable()),
         source_(std::move(source)),
         header_(header) {}
@@ -123,7 +99,7 @@ class CoordinateReader final : public SparseMatrixReader {
   void for_each_entry(const Visit& visit) override {
     if (splits()) {
       source_ = Source(source_.name());
-      read_header(source_);
+      read_market_header(source_);
     }
     scan_entries(source_, header_, [&](std::string_view& line) {
       const std::uint64_t i = take_index(line, "row", shape().rows);
@@ -135,10 +111,10 @@ class CoordinateReader final : public SparseMatrixReader {
   }
 
   Source source_;
-  Header header_;
+  MarketHeader header_;
 };
 
-Buffer<double> read_array(Source& source, const Header& header) {
+Buffer<double> read_array(Source& source, const MarketHeader& header) {
   Buffer<double> stored;
   scan_entries(source, header,
                [&](std::string_view& line) { stored.push_back(parse_value(*take_word(line))); });
@@ -156,7 +132,7 @@ Buffer<double> read_array(Source& source, const Header& header) {
 }
 
 // The values as column-major float64, parsed only by the rank that asks for them.
-Stream array_stream(Source source, const Header& header) {
+Stream array_stream(Source source, const MarketHeader& header) {
   return [source = std::move(source), header, values = std::optional<Buffer<double>>(),
           sent = std::size_t{0}](std::span<char> out) mutable {
     if (!values) values = read_array(source, header);
@@ -170,12 +146,29 @@ Stream array_stream(Source source, const Header& header) {
 
 }  // namespace
 
+MarketHeader read_market_header(Source& source) {
+  begin_text(source);
+  MarketHeader header;
+  bool sized = false;
+  scan_lines(source, 1, [&](std::string_view line) {
+    if (header.next_line++ == 1) {
+      parse_banner(line, header);
+    } else if (!is_blank_or_comment(line)) {
+      parse_sizes(line, header);
+      sized = true;
+    }
+    return !sized;
+  });
+  if (!sized) throw InputError("{} is cut short: it ends before the matrix's sizes", source.name());
+  return header;
+}
+
 bool looks_like_matrix_market(std::string_view head) {
   return lower_case(head).starts_with("%%matrixmarket");
 }
 
 std::unique_ptr<Reader> open_matrix_market(Source source, const ReadOptions& options) {
-  const Header header = read_header(source);
+  const MarketHeader header = read_market_header(source);
   const std::string name = source.name();
   if (header.dense) {
     return open_matrix({name, array_stream(std::move(source), header)},

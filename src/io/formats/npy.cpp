@@ -71,9 +71,10 @@ NumberType number_type(const NpyHeader& header, const std::string& file) {
 
 std::string npy_header(NumberType type, const std::vector<std::uint64_t>& shape) {
   constexpr std::size_t kLength = kNpyHeaderBytes - kMagic.size() - 4;
-  const std::string dictionary = fmt::format(
-      "{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}{}), }}", type.bytes == 1 ? '|' : '<',
-      type.family, type.bytes, fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+  const std::string dictionary =
+      fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                  type.bytes == 1 || type.family == 'S' ? '|' : '<', type.family, type.bytes,
+                  fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
   return fmt::format("{}{}{:<{}}\n", kMagic, std::string{1, 0, kLength, 0}, dictionary, kLength - 1);
 }
 

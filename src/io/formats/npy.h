@@ -1,12 +1,12 @@
-// The header of a NumPy array, alone in a file or inside an archive.
+// NumPy arrays, alone in a file or inside an archive.
 #pragma once
 
 #include <cstdint>
 #include <string>
 #include <vector>
 
-#include "src/io/input/numbers.h"
-#include "src/io/input/source.h"
+#include "src/io/input/stored_array.h"
+#include "src/io/input/zip_archive.h"
 
 namespace rankcover {
 
@@ -20,6 +20,11 @@ struct NpyHeader {
 [[nodiscard]] NpyHeader read_npy_header(Source& source);
 // Refuses an array of anything but real numbers.
 [[nodiscard]] NumberType number_type(const NpyHeader& header, const std::string& file);
+
+// `name` is without .npy.
+[[nodiscard]] StoredArray array_in_archive(const ZipArchive& archive, const std::string& name);
+// How SciPy stored its matrix in the archive, such as "csr".
+[[nodiscard]] std::string scipy_storage(const ZipArchive& archive);
 
 // Our headers have one length, so values can be written before the shape is known.
 inline constexpr std::size_t kNpyHeaderBytes = 128;

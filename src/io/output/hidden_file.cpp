@@ -77,6 +77,15 @@ void HiddenFile::write_at(std::uint64_t offset, std::span<const std::byte> bytes
   }
 }
 
+std::uint64_t HiddenFile::copy_from(Source source, std::uint64_t offset) const {
+  std::uint64_t copied = 0;
+  for (std::string_view bytes; !(bytes = source.peek(kPieceBytes)).empty(); source.skip(bytes.size())) {
+    write_at(offset + copied, bytes);
+    copied += bytes.size();
+  }
+  return copied;
+}
+
 void HiddenFile::close() {
   // A network file system may report a full disk only now.
   if (descriptor_ >= 0 && ::close(std::exchange(descriptor_, -1)) != 0) fail(errno);

@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "src/io/input/source.h"
+
 namespace rankcover {
 
 class HiddenFile {
@@ -28,6 +30,8 @@ class HiddenFile {
   void write_at(std::uint64_t offset, std::string_view text) const {
     write_at(offset, std::as_bytes(std::span(text)));
   }
+  // Writes all that remains of `source`, and returns how much that was.
+  std::uint64_t copy_from(Source source, std::uint64_t offset) const;
   void close();
   void publish();
 

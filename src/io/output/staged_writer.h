@@ -1,49 +1,63 @@
-// What all graph writers share: hidden files, and the place of each section in one of them.
+// What all writers of graph files share: hidden files, and the place of each section in one of them.
 #pragma once
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "src/io/graph_writer.h"
+#include "src/io/input/numbers.h"
 #include "src/io/output/hidden_file.h"
 
 namespace rankcover {
 
 class StagedWriter : public GraphWriter {
  public:
-  void create() final;
+  void create() override;
   void open() final;
   std::vector<std::filesystem::path> hidden_files() const final;
-  std::size_t sections() const final { return sections_.size(); }
+  std::vector<Layer> sections() const final;
+  void encode(std::size_t section, const GraphBatch& batch, Bytes& out) const final;
   void write(std::size_t section, std::uint64_t offset, const Bytes& bytes) const final;
   void close() final;
-  void commit(std::uint64_t edges) final;
+  void commit(const GraphTotals& totals) final;
 
  protected:
-  StagedWriter(std::filesystem::path path, std::string token);
+  using Encode = std::function<void(const GraphBatch& batch, Bytes& out)>;
 
+  explicit StagedWriter(GraphTarget target);
+
+  [[nodiscard]] const GraphTarget& target() const { return target_; }
+  [[nodiscard]] const GraphShape& shape() const { return target_.shape; }
   // The file that becomes the output.
   [[nodiscard]] HiddenFile& result() { return files_.front(); }
-  // A file for a section whose place in the output is not known yet.
-  HiddenFile& add_spool();
-  void add_section(const HiddenFile& file, std::uint64_t start) { sections_.push_back({&file, start}); }
+  // A section that starts at a known place in result().
+  void add_section(std::uint64_t start, Encode encode, Layer layer = Layer::kDistances);
+  // A section in a file of its own, after `start` bytes, for finish() to deal with.
+  HiddenFile& add_spool(std::uint64_t start, Encode encode, Layer layer = Layer::kDistances);
   // Completes result(), with all files open and all sections written.
-  virtual void finish(std::uint64_t edges) = 0;
+  virtual void finish(const GraphTotals& totals) = 0;
 
-  void encode_int32_ids(const NeighborLists& lists, Bytes& out) const;
+  // int32, or int64 where ids need it.
+  [[nodiscard]] NumberType id_type() const;
+  [[nodiscard]] Encode ids_as(NumberType type) const;
+  [[nodiscard]] Encode values_as(NumberType type, double divisor = 1) const;
+  // Where each row's edges end, as int64. The zero before the first is not included.
+  [[nodiscard]] static Encode row_ends();
   [[noreturn]] void refuse(std::string_view what) const;
 
  private:
   struct Section {
     const HiddenFile* file;
     std::uint64_t start;
+    Encode encode;
+    Layer layer;
   };
 
-  std::filesystem::path path_;
-  std::string token_;
+  GraphTarget target_;
   std::deque<HiddenFile> files_;
   std::vector<Section> sections_;
 };

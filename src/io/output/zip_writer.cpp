@@ -78,7 +78,11 @@ class Sink {
 };
 
 bool add(zip_t* archive, const ZipMember& member) {
-  zip_source_t* content = zip_source_file(archive, member.content.c_str(), 0, -1);
+  const auto* bytes = std::get_if<std::string>(&member.content);
+  zip_source_t* content =
+      bytes != nullptr
+          ? zip_source_buffer(archive, bytes->data(), bytes->size(), 0)
+          : zip_source_file(archive, std::get<std::filesystem::path>(member.content).c_str(), 0, -1);
   const zip_int64_t added = content == nullptr ? -1 : zip_file_add(archive, member.name.c_str(), content, 0);
   if (added < 0) {
     zip_source_free(content);

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <span>
 #include <string>
+#include <variant>
 
 #include "src/io/output/hidden_file.h"
 
@@ -11,7 +12,7 @@ namespace rankcover {
 
 struct ZipMember {
   std::string name;
-  std::filesystem::path content;
+  std::variant<std::filesystem::path, std::string> content;  // A file, or the bytes themselves.
 };
 
 void write_zip(const HiddenFile& archive, std::span<const ZipMember> members);

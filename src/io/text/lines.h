@@ -8,8 +8,6 @@
 
 namespace rankcover {
 
-inline constexpr std::size_t kLongestLine = std::size_t{64} << 20;
-
 class Lines {
  public:
   explicit Lines(std::string_view text) : text_(text), feed_(find('\n')), return_(find('\r')) {}

@@ -162,6 +162,7 @@ Points TextReader::read_part(std::size_t part, std::size_t parts) {
 std::optional<Points> TextReader::next_batch() {
   while (true) {
     const std::string_view text = peek_whole(source_, kBatchBytes, next_line_, record_mark_);
+    if (text.empty() && source_.goes_by_lines() && source_.await_line()) continue;
     if (text.empty()) return std::nullopt;
     const auto view = [&](std::uint64_t offset, std::size_t size, Buffer<char>& /*buffer*/) {
       return text.substr(offset, size);
