@@ -7,21 +7,30 @@
 
 namespace rankcover {
 
+std::unique_ptr<Metric> make_search_metric(const SearchRequest& request, DataShape shape) {
+  std::unique_ptr<Metric> metric = make_metric(request.metric, shape);
+  check_index_fits(request.index, *metric);
+  if (request.tfidf && shape.kind != Kind::kSparse) {
+    throw InputError("--tfidf needs sparse counts (LIBSVM, Matrix Market or SciPy .npz), not {} data",
+                     name_of(shape.kind));
+  }
+  return metric;
+}
+
+void naming_file(const std::string& file, const std::function<void()>& step) {
+  try {
+    step();
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", file, error.what());
+  }
+}
+
 std::unique_ptr<Metric> prepare_metric(Transport& transport, const SearchRequest& request, LoadedData& data) {
   Points& points = data.rows.points;
   std::unique_ptr<Metric> metric;
   agree(transport, [&] {
-    metric = make_metric(request.metric, {points.kind(), points.columns()});
-    check_index_fits(request.index, *metric);
-    if (request.tfidf && points.kind() != Kind::kSparse) {
-      throw InputError("--tfidf needs sparse counts (LIBSVM, Matrix Market or SciPy .npz), not {} data",
-                       name_of(points.kind()));
-    }
-    try {
-      metric->prepare(points, data.rows.ids);
-    } catch (const InputError& error) {
-      throw InputError("{}: {}", data.name, error.what());
-    }
+    metric = make_search_metric(request, {points.kind(), points.columns()});
+    naming_file(data.name, [&] { metric->prepare(points, data.rows.ids); });
   });
   if (request.tfidf) {
     const ColumnCounts counts = merge_counts(gather_all(transport, count_columns(points)));

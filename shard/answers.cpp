@@ -47,6 +47,23 @@ void Answers::merge(std::size_t query, std::span<const Neighbor> more) {
   list.size = static_cast<std::uint32_t>(merged.size());
 }
 
+void Answers::absorb(Answers&& other) {
+  for (std::size_t query = 0; query < lists_.size(); ++query) {
+    if (other.lists_[query].size != 0) lists_[query] = other.lists_[query];
+  }
+  for (Arena& arena : other.arenas_)
+    std::ranges::move(arena.blocks, std::back_inserter(arenas_.front().blocks));
+}
+
+NeighborLists Answers::lists() const {
+  std::size_t total = 0;
+  for (const List& list : lists_) total += list.size;
+  NeighborLists copy;
+  copy.neighbors.reserve(total);
+  for (std::size_t query = 0; query < lists_.size(); ++query) copy.push_back((*this)[query]);
+  return copy;
+}
+
 void merge_nearest(std::span<const Neighbor> first, std::span<const Neighbor> second, std::size_t count,
                    Buffer<Neighbor>& out) {
   out.resize(first.size() + second.size());

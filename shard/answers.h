@@ -22,6 +22,10 @@ class Answers {
   // Threads may change different lists at once. Neighbours come sorted.
   void set(std::size_t query, std::span<const Neighbor> neighbors);
   void merge(std::size_t query, std::span<const Neighbor> more);
+  // Takes over the other's lists, which are for queries that have none here.
+  void absorb(Answers&& other);
+  // A copy of them all.
+  [[nodiscard]] NeighborLists lists() const;
 
   void prefetch_entry(std::size_t query) const { __builtin_prefetch(&lists_[query]); }
   void prefetch_list(std::size_t query) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "shard/locations.h"
 #include "src/core/parallel.h"
 #include "src/core/sampling.h"
 #include "src/distance/kernels/columns.h"
@@ -32,8 +33,53 @@ Shard::Shard(OwnedRows rows, const Setting& setting, const Blueprint& index)
   reindex(index);
 }
 
+Shard::Shard(OwnedRows rows, const Setting& setting, Blueprint index, SavedIndex saved, bool same_chart)
+    : setting_(setting), rows_(std::move(rows)), twins_(rows_.points) {
+  EarlierIndex earlier = match(std::move(saved));
+  earlier.same_chart = same_chart;
+  if (2 * earlier.added.size() <= points().size()) index.earlier = &earlier;
+  reindex(index);
+}
+
+// A point lives on if its first row is still a point's first row, so the survivors keep their order.
+EarlierIndex Shard::match(SavedIndex saved) const {
+  const std::span<const Id> before = saved.point_ids;
+  EarlierIndex earlier{.state = std::move(saved.state),
+                       .new_rows = Buffer<Row>(before.size(), EarlierIndex::kRemoved),
+                       .added = {},
+                       .choice = std::move(saved.choice)};
+  std::size_t old = 0;
+  for (Row point = 0; point < points().size(); ++point) {
+    const Id id = rows_.ids[twins_.first_row(point)];
+    while (old < before.size() && before[old] < id) ++old;
+    if (old < before.size() && before[old] == id) {
+      earlier.new_rows[old] = point;
+    } else {
+      earlier.added.push_back(point);
+    }
+  }
+  return earlier;
+}
+
+OwnedRows Shard::copy_rows() const {
+  Buffer<Row> points(rows_.ids.size());
+  for (Row row = 0; row < points.size(); ++row) points[row] = point_of(row);
+  return {rows_.points.gather(points), rows_.ids};
+}
+
+SavedIndex Shard::save() const {
+  if (!chosen_.index) return {};
+  SavedIndex saved{chosen_.choice(), chosen_.index->state(), Buffer<Id>(points().size())};
+  for (Row point = 0; point < points().size(); ++point)
+    saved.point_ids[point] = rows_.ids[twins_.first_row(point)];
+  return saved;
+}
+
 void Shard::reindex(const Blueprint& index) {
   if (points().size() == 0) return;
+  chosen_.route.reset();
+  chosen_.index.reset();
+  chosen_.space.reset();
   chosen_ =
       choose_index(index, {points(), setting_.metric, setting_.frame, setting_.projection, setting_.goal});
   work_ += chosen_.trials;
@@ -112,7 +158,9 @@ Answers Shard::search_own(std::span<const std::uint8_t> wanted, const std::funct
 
 template <class Search>
 NeighborLists Shard::answer(std::span<const Neighbor> bounds, const Search& search) {
-  Answers answers(bounds.size(), setting_.goal, bounds.size());
+  const bool unbounded = !bounds.empty() && bounds.front().distance == kInfinity;
+  Answers answers(bounds.size(), setting_.goal,
+                  bounds.size() * (unbounded ? std::min(setting_.goal.count, ids().size()) : 1));
   std::vector<double> distances(bounds.size());
   std::ranges::transform(bounds, distances.begin(), &Neighbor::distance);
   const auto deliver = [&](std::span<const Row> rows, NeighborLists& found) {
@@ -129,15 +177,29 @@ NeighborLists Shard::answer(std::span<const Neighbor> bounds, const Search& sear
                      .route = chosen_.route.get()},
                     distances);
   }
-  NeighborLists lists;
-  for (std::size_t query = 0; query < bounds.size(); ++query) lists.push_back(answers[query]);
-  return lists;
+  return answers.lists();
 }
 
 NeighborLists Shard::search(const Points& queries, std::span<const Neighbor> bounds) {
   return answer(bounds, [&](const SearchTask& task, std::span<const double> distances) {
     return search_outside(task, queries, distances);
   });
+}
+
+NeighborLists Shard::search_scattered(const Points& queries, std::span<const Neighbor> bounds) {
+  if (queries.size() <= kLanes || setting_.chart.axes().count == 0) return search(queries, bounds);
+  const Buffer<Row> order = Locations(setting_.chart, queries, Role::kQuery).in_compact_packets();
+  std::vector<Neighbor> ordered_bounds(order.size());
+  std::vector<Row> places(order.size());
+  for (Row place = 0; place < order.size(); ++place) {
+    ordered_bounds[place] = bounds[order[place]];
+    places[order[place]] = place;
+  }
+  const NeighborLists ordered = search(queries.gather(order), ordered_bounds);
+  NeighborLists lists;
+  lists.neighbors.reserve(ordered.neighbors.size());
+  for (const Row place : places) lists.push_back(ordered[place]);
+  return lists;
 }
 
 NeighborLists Shard::meet(const OwnedRows& queries, std::span<const Neighbor> bounds, std::size_t first_group,

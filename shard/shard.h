@@ -35,10 +35,24 @@ struct Setting {
   Goal goal;
 };
 
+// What is kept of a shard's index between jobs.
+struct SavedIndex {
+  IndexChoice choice;  // With no name if there was nothing to index.
+  IndexState state;
+  Buffer<Id> point_ids;  // For each of the index's points, the id of its first row.
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(choice, state, point_ids);
+  }
+};
+
 // A shard stores identical rows as one point. Queries and their answers go by point; neighbours go by id.
 class Shard {
  public:
   Shard(OwnedRows rows, const Setting& setting, const Blueprint& index);
+  // Brings a saved index up to date with the rows, unless most of them are new to it. See EarlierIndex.
+  Shard(OwnedRows rows, const Setting& setting, Blueprint index, SavedIndex saved, bool same_chart);
   Shard(const Shard&) = delete;
   Shard& operator=(const Shard&) = delete;
   ~Shard() = default;
@@ -57,6 +71,11 @@ class Shard {
   [[nodiscard]] std::string space_name() const { return chosen_.space ? chosen_.space->describe() : ""; }
   [[nodiscard]] double cycles_per_query() const { return chosen_.cycles_per_query; }
   [[nodiscard]] const Work& work() const { return work_; }
+  void count(const Work& work) { work_ += work; }
+
+  // Copies, from which the shard can be made again.
+  [[nodiscard]] OwnedRows copy_rows() const;
+  [[nodiscard]] SavedIndex save() const;
 
   // Later searches are for this goal.
   void aim(Goal goal) { setting_.goal = goal; }
@@ -80,6 +99,8 @@ class Shard {
                                    const std::function<void(double)>& report);
   // The same for queries from elsewhere, leaving out whatever is past a query's bound.
   [[nodiscard]] NeighborLists search(const Points& queries, std::span<const Neighbor> bounds);
+  // The same for queries in no useful order.
+  [[nodiscard]] NeighborLists search_scattered(const Points& queries, std::span<const Neighbor> bounds);
 
   // Whether nothing can be pruned here, so that meet() is the quicker way to serve another shard's rows.
   [[nodiscard]] bool can_meet() const { return chosen_.pairs_once && !twins_.collapsed(); }
@@ -89,6 +110,7 @@ class Shard {
                                    std::size_t first_group, Answers& own);
 
  private:
+  [[nodiscard]] EarlierIndex match(SavedIndex saved) const;
   template <class Search>
   NeighborLists answer(std::span<const Neighbor> bounds, const Search& search);
 

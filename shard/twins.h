@@ -16,6 +16,7 @@ class Twins {
   [[nodiscard]] bool collapsed() const { return !point_of_row_.empty(); }
   // The remaining point that stands for one of the original rows.
   [[nodiscard]] Row point_of(Row row) const { return collapsed() ? point_of_row_[row] : row; }
+  [[nodiscard]] Row first_row(Row point) const { return collapsed() ? rows_[starts_[point]] : point; }
 
   // From the nearest points to the `count` nearest original rows. Needs collapsed().
   void expand(std::span<const Neighbor> points, std::size_t count, std::vector<Neighbor>& rows) const;

@@ -2,7 +2,6 @@
 
 #include "src/core/parallel.h"
 #include "src/distance/kernels/balls.h"
-#include "src/distance/kernels/columns.h"
 #include "src/distance/kernels/float_tiles.h"
 
 namespace rankcover {
@@ -34,7 +33,10 @@ BallRegions::BallRegions(const Space& space, const TreeShape& shape, const Tiles
     centres.add(rows);
   }
   centres_ = space.pack(std::move(centres));
-  if (space.chart() != nullptr) measure_boxes(space, shape, leaves.layout());
+  if (space.chart() != nullptr) {
+    axes_ = &space.chart()->axes();
+    boxes_ = measure_boxes(space, shape, leaves.layout());
+  }
 
   parallel_ranges(shape.size(), 256, [&](std::size_t begin, std::size_t end) {
     const std::unique_ptr<Packet> packet = space.make_packet();
@@ -51,27 +53,26 @@ BallRegions::BallRegions(const Space& space, const TreeShape& shape, const Tiles
   });
 }
 
-void BallRegions::measure_boxes(const Space& space, const TreeShape& shape, const TileLayout& leaves) {
-  axes_ = &space.chart()->axes();
-  const std::size_t width = 2 * axes_->count;
-  boxes_.resize(shape.size() * width);
-  for (std::size_t node = shape.size(); node-- > 0;) {
-    const std::span<float> box(&boxes_[node * width], width);
-    if (shape[node].children == 0) {
-      const std::span<const Row> rows = leaves[shape[node].first_tile];
-      std::array<float, Chart::kMostAxes * kLanes> lead;
-      space.locate(rows, lead.data(), kLanes, nullptr);
-      measure_box({lead.data(), kLanes, axes_->count, nullptr, rows.size()}, box.data());
-      continue;
-    }
-    std::copy_n(&boxes_[(node + 1) * width], width, box.begin());
-    for (std::size_t child = node + 1; child < shape[node].end; child = shape[child].end)
-      extend_box(box, &boxes_[child * width]);
+void BallRegions::Walk::divide(const TreeShape& /*shape*/, std::size_t node, LaneMask lanes,
+                               ChildLanes& shares) {
+  thread_local Shortlists hits;
+  PerLane<float> least;
+  least.fill(kNoLimit);
+  PerLane<std::uint8_t> nearest{};
+  const std::size_t tile = regions_.centre_tiles_[node];
+  const LaneMask grown = regions_.centres_->scan(collector_.packet(), lanes, tile, {least.data()}, hits);
+  hits.drain(grown, regions_.centres_->layout()[tile], [&](std::size_t lane, float key, std::size_t place) {
+    if (key < least[lane]) nearest[lane] = static_cast<std::uint8_t>(place);
+    least[lane] = std::min(least[lane], key);
+  });
+  while (lanes != 0) {
+    const std::size_t lane = pop_lane(lanes);
+    shares[nearest[lane]] |= lane_bit(lane);
   }
 }
 
-LaneMask BallRegions::Walk::still_in_reach(const Child& child) const {
-  const LaneMask lanes = lanes_within(child.least_keys.data(), collector_.reach(), child.lanes);
+LaneMask BallRegions::Walk::still_in_reach(const Child& child, LaneMask lanes) const {
+  lanes = lanes_within(child.least_keys.data(), collector_.reach(), lanes);
   const Axes* axes = regions_.axes_;
   if (lanes == 0 || axes == nullptr) return lanes;
   return lanes_reaching_box(*axes, collector_.packet().lead.data(),

@@ -23,11 +23,14 @@ class BallRegions {
       Level& level = levels_[depth_++];
       for (const std::uint8_t place : measure_children(shape, node, active, level)) {
         const Child& child = level.children[place];
-        const LaneMask lanes = traversal.wants(child.node) ? still_in_reach(child) : 0;
+        LaneMask lanes = traversal.wanting(child.node, place, child.lanes);
+        if (lanes != 0) lanes = still_in_reach(child, lanes);
         if (lanes != 0) traversal.visit(child.node, lanes);
       }
       --depth_;
     }
+
+    void divide(const TreeShape& shape, std::size_t node, LaneMask lanes, ChildLanes& shares);
 
    private:
     struct Child {
@@ -45,7 +48,7 @@ class BallRegions {
     std::span<const std::uint8_t> measure_children(const TreeShape& shape, std::size_t node, LaneMask active,
                                                    Level& level);
 
-    [[nodiscard]] LaneMask still_in_reach(const Child& child) const;
+    [[nodiscard]] LaneMask still_in_reach(const Child& child, LaneMask lanes) const;
 
     const BallRegions& regions_;
     Collector& collector_;
@@ -54,8 +57,6 @@ class BallRegions {
   };
 
  private:
-  void measure_boxes(const Space& space, const TreeShape& shape, const TileLayout& leaves);
-
   KeyScale scale_;
   std::unique_ptr<Tiles> centres_;  // One tile for each inner node: its children's centres.
   std::vector<std::uint32_t> centre_tiles_;

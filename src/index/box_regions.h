@@ -36,17 +36,28 @@ struct BoxRegions {
 
     template <class Traversal>
     void for_each_child(const TreeShape& shape, std::size_t node, LaneMask active, Traversal& traversal) {
-      std::array<std::size_t, 2> children{node + 1, shape[node + 1].end};
+      const std::array<std::size_t, 2> children{node + 1, shape[node + 1].end};
       __builtin_prefetch(box(children[1]));
-      if (centre_[regions_.splits[node].axis] > regions_.splits[node].cut)
-        std::swap(children[0], children[1]);
+      const auto [axis, cut] = regions_.splits[node];
+      const float at = divided_ ? packet_.lead[axis * kLanes + std::countr_zero(active)] : centre_[axis];
+      const std::size_t nearer = at > cut ? 1 : 0;
 
-      for (const std::size_t child : children) {
-        if (!traversal.wants(child)) continue;
+      for (const std::size_t place : {nearer, 1 - nearer}) {
+        const std::size_t child = children[place];
+        LaneMask lanes = traversal.wanting(child, place, active);
+        if (lanes == 0) continue;
         packet_.work.cycles += test_cycles_;
-        const LaneMask lanes =
-            lanes_reaching_box(*regions_.axes, packet_.lead.data(), box(child), limits_, active);
+        lanes = lanes_reaching_box(*regions_.axes, packet_.lead.data(), box(child), limits_, lanes);
         if (lanes != 0) traversal.visit(child, lanes);
+      }
+    }
+
+    void divide(const TreeShape& /*shape*/, std::size_t node, LaneMask lanes, ChildLanes& shares) {
+      divided_ = true;
+      const auto [axis, cut] = regions_.splits[node];
+      while (lanes != 0) {
+        const std::size_t lane = pop_lane(lanes);
+        shares[packet_.lead[axis * kLanes + lane] > cut ? 1 : 0] |= lane_bit(lane);
       }
     }
 
@@ -60,6 +71,7 @@ struct BoxRegions {
     const float* limits_;
     double test_cycles_;
     std::array<float, Chart::kMostAxes> centre_{};
+    bool divided_ = false;  // The lanes lie apart, so one that is active says more than their centre.
   };
 };
 

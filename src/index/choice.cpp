@@ -1,9 +1,8 @@
 #include "src/index/choice.h"
 
-#include <functional>
-
 #include "src/core/sampling.h"
 #include "src/distance/spaces/vector_spaces.h"
+#include "src/index/approximate/quick_space.h"
 #include "src/index/likeliest.h"
 #include "src/index/registry.h"
 #include "src/index/search.h"
@@ -32,29 +31,36 @@ struct Cost {
 };
 
 struct Candidate {
-  std::function<std::unique_ptr<Space>()> make;
+  SpaceKind space;
   double cycles_per_pair;
   bool last_if_made = false;
 };
 
+// Null if the rows do not allow it.
+std::unique_ptr<Space> make_space(SpaceKind kind, const IndexInputs& in) {
+  if (kind == SpaceKind::kMetricsOwn) return in.metric.make_space(in.points);
+  if (kind == SpaceKind::kFloats) return make_float_space(in.points, *in.frame);
+  if (kind == SpaceKind::kBytes) return make_exact_byte_space(in.points, *in.frame);
+  if (kind == SpaceKind::kSketches) return make_sketch_space(in.points, *in.frame);
+  return in.projection == nullptr ? nullptr : make_projected_space(in.points, *in.projection);
+}
+
 // The likeliest first.
 std::vector<Candidate> candidate_spaces(const Spec& spec, const IndexInputs& in) {
-  if (in.frame == nullptr) return {{[&] { return in.metric.make_space(in.points); }, 0}};
+  if (in.frame == nullptr) return {{SpaceKind::kMetricsOwn, 0}};
   const Frame& frame = *in.frame;
-  const Candidate floats{[&] { return make_float_space(in.points, frame); }, float_pair_cycles(frame)};
+  const Candidate floats{SpaceKind::kFloats, float_pair_cycles(frame)};
   const std::optional<bool> asked = spec.flag("sketch");
   if (!frame.euclidean() || !asked.value_or(spec.name() != "scan")) return {floats};
 
   const double byte_cycles = byte_pair_cycles(frame.dimensions());
-  const Candidate sketches{[&] { return make_sketch_space(in.points, frame); }, byte_cycles,
-                           asked.has_value()};
+  const Candidate sketches{SpaceKind::kSketches, byte_cycles, asked.has_value()};
   std::vector<Candidate> candidates;
   if (in.projection != nullptr && spec.name() != "scan") {
-    candidates.push_back(
-        {[&] { return make_projected_space(in.points, *in.projection); }, 0, asked.has_value()});
+    candidates.push_back({SpaceKind::kProjected, 0, asked.has_value()});
   }
   if (asked || frame.dimensions() > 4) {
-    candidates.push_back({[&] { return make_exact_byte_space(in.points, frame); }, byte_cycles, true});
+    candidates.push_back({SpaceKind::kBytes, byte_cycles, true});
   }
   const bool sketches_first = asked || frame.share() < 0.9;
   candidates.push_back(sketches_first ? sketches : floats);
@@ -127,13 +133,41 @@ void consider_reference_tree(ChosenIndex& chosen, Cost& cost, const IndexInputs&
   cost = tree_cost;
 }
 
-}  // namespace
+std::optional<ChosenIndex> repeat_choice(const Blueprint& blueprint, const IndexInputs& inputs) {
+  const IndexChoice& choice = blueprint.earlier->choice;
+  ChosenIndex chosen{.name = choice.name,
+                     .space = make_space(choice.space, inputs),
+                     .index = nullptr,
+                     .trials = {},
+                     .cycles_per_query = choice.cycles_per_query,
+                     .space_kind = choice.space};
+  if (!chosen.space) return std::nullopt;
+  chosen.index = find_index(choice.name).build(*chosen.space, blueprint);
+  if (choice.convoys) chosen.route = std::make_unique<ConvoyRoute>(*chosen.space, *chosen.index);
+  return chosen;
+}
 
-ChosenIndex choose_index(const Blueprint& blueprint, const IndexInputs& inputs) {
+// No trial is run: what such an index costs depends on an effort that is found later.
+ChosenIndex make_approximate(Blueprint blueprint, const IndexInputs& inputs) {
+  ChosenIndex chosen{.name = blueprint.spec.name(),
+                     .space = make_quick_space(inputs.points, inputs.metric, inputs.frame, blueprint.spec),
+                     .index = nullptr,
+                     .trials = {}};
+  if (blueprint.earlier != nullptr && blueprint.earlier->choice.name != chosen.name)
+    blueprint.earlier = nullptr;
+  blueprint.goal = inputs.goal;
+  chosen.index = find_index(chosen.name).build(*chosen.space, blueprint);
+  return chosen;
+}
+
+ChosenIndex choose_by_trial(Blueprint blueprint, const IndexInputs& inputs) {
   const Spec& spec = blueprint.spec;
   const bool automatic = spec.name() == kAutoIndex;
   const IndexEntry& entry =
       find_index(automatic ? likeliest_index(inputs.points, inputs.metric, inputs.goal) : spec.name());
+  if (blueprint.earlier != nullptr && blueprint.earlier->choice.name != entry.name)
+    blueprint.earlier = nullptr;
+  if (blueprint.purpose == Purpose::kSaving) blueprint.purpose = Purpose::kQueries;
   const std::vector<Candidate> candidates = candidate_spaces(spec, inputs);
   const double half_scan = kPairsOnceShare * static_cast<double>(inputs.points.size());
 
@@ -150,8 +184,11 @@ ChosenIndex choose_index(const Blueprint& blueprint, const IndexInputs& inputs) 
           candidate.cycles_per_pair < best.space->cycles_per_pair() ? tiles_now : 0.8 * least.cycles;
       if (at_stake - hoped_for < kWorthTrying) continue;
     }
-    ChosenIndex next{
-        .name = std::string(entry.name), .space = candidate.make(), .index = nullptr, .trials = {}};
+    ChosenIndex next{.name = std::string(entry.name),
+                     .space = make_space(candidate.space, inputs),
+                     .index = nullptr,
+                     .trials = {},
+                     .space_kind = candidate.space};
     if (!next.space) continue;
     next.index = entry.build(*next.space, blueprint);
     Cost cost{.cycles = 0};
@@ -161,7 +198,7 @@ ChosenIndex choose_index(const Blueprint& blueprint, const IndexInputs& inputs) 
       cost = run_trial(next, inputs.goal, trials);
       if (next.space->chart() != inputs.frame) {
         cost.cycles *= kProjectedShare;
-      } else if (automatic) {
+      } else if (automatic && blueprint.purpose == Purpose::kGraph) {
         consider_pairs_once(next, cost, inputs.goal);
       }
     }
@@ -179,6 +216,16 @@ ChosenIndex choose_index(const Blueprint& blueprint, const IndexInputs& inputs) 
     best.route = std::make_unique<ConvoyRoute>(*best.space, *best.index);
   }
   return best;
+}
+
+}  // namespace
+
+ChosenIndex choose_index(const Blueprint& blueprint, const IndexInputs& inputs) {
+  if (is_approximate(blueprint.spec)) return make_approximate(blueprint, inputs);
+  if (blueprint.earlier != nullptr && blueprint.earlier->same_chart) {
+    if (std::optional<ChosenIndex> again = repeat_choice(blueprint, inputs)) return std::move(*again);
+  }
+  return choose_by_trial(blueprint, inputs);
 }
 
 }  // namespace rankcover

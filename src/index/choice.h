@@ -27,9 +27,13 @@ struct ChosenIndex {
   std::unique_ptr<ConvoyRoute> route{};  // Null unless packets should travel together.
   Work trials;
   double cycles_per_query = kInfinity;  // If a trial was run.
+  SpaceKind space_kind = SpaceKind::kMetricsOwn;
+
+  [[nodiscard]] IndexChoice choice() const { return {name, space_kind, route != nullptr, cycles_per_query}; }
 };
 
 // Decides whatever the spec leaves open. The same inputs give the same choice on one kind of processor.
+// An earlier index's choice stands if its chart does.
 [[nodiscard]] ChosenIndex choose_index(const Blueprint& blueprint, const IndexInputs& inputs);
 
 }  // namespace rankcover

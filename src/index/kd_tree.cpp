@@ -144,9 +144,63 @@ class KdBuilder {
   Buffer<float> lead_;
 };
 
+class KdTree final : public RegionTree<BoxRegions> {
+ public:
+  using RegionTree::RegionTree;
+
+  IndexState state() const override {
+    std::vector<std::uint8_t> leaf_sizes;  // In preorder, with 0 for an inner node.
+    Buffer<Row> rows;
+    for (std::size_t node = 0; node < shape().size(); ++node) {
+      const auto leaf = shape()[node].children == 0 ? groups()[shape()[node].first_tile] : std::span<Row>();
+      leaf_sizes.push_back(static_cast<std::uint8_t>(leaf.size()));
+      rows.insert(rows.end(), leaf.begin(), leaf.end());
+    }
+    IndexState state;
+    state.put("leaf_sizes", leaf_sizes);
+    state.put("rows", rows);
+    return state;
+  }
+};
+
+// The chart's axes may have changed places, so a cut is found again where the children's boxes lie apart.
+BoxRegions::Split split_between(const float* first, const float* second, std::size_t axes) {
+  const auto gap = [&](std::size_t axis) { return second[2 * axis] / 2 - first[2 * axis + 1] / 2; };
+  std::size_t best = 0;
+  for (std::size_t axis = 1; axis < axes; ++axis) best = gap(axis) > gap(best) ? axis : best;
+  return {static_cast<std::uint32_t>(best), first[2 * best + 1] + gap(best)};
+}
+
+std::unique_ptr<Index> restore_kd_tree(const Space& space, const IndexState& state) {
+  std::vector<std::uint32_t> children;
+  TileLayout leaves;
+  std::span<const Row> rows = state.get<Row>("rows");
+  const auto leaf_sizes = state.get<std::uint8_t>("leaf_sizes");
+  leaves.reserve(rows.size() + leaf_sizes.size() * kVector / 2 + kVector);
+  for (const std::size_t size : leaf_sizes) {
+    children.push_back(size == 0 ? 2 : 0);
+    leaves.add(rows.first(size));
+    rows = rows.subspan(size);
+  }
+  TreeShape shape(children);
+  const Axes& axes = space.chart()->axes();
+  BoxRegions regions{&axes, measure_boxes(space, shape, leaves),
+                     std::vector<BoxRegions::Split>(shape.size())};
+  const auto box = [&](std::size_t node) { return &regions.boxes[node * 2 * axes.count]; };
+  for (std::size_t node = 0; node < shape.size(); ++node) {
+    if (children[node] != 0)
+      regions.splits[node] = split_between(box(node + 1), box(shape[node + 1].end), axes.count);
+  }
+  return std::make_unique<KdTree>(std::move(shape), std::move(regions), space.pack(std::move(leaves)));
+}
+
 }  // namespace
 
-std::unique_ptr<Index> build_kd_tree(const Space& space, const Blueprint& /*blueprint*/) {
+// After any change, a new tree costs little more than mending the old one, and is better.
+std::unique_ptr<Index> build_kd_tree(const Space& space, const Blueprint& blueprint) {
+  const EarlierIndex* earlier = blueprint.earlier;
+  if (earlier != nullptr && earlier->same_chart && earlier->unchanged())
+    return restore_kd_tree(space, earlier->state);
   const std::size_t size = space.points().size();
   Nodes nodes;
   TileLayout leaves;
@@ -161,8 +215,8 @@ std::unique_ptr<Index> build_kd_tree(const Space& space, const Blueprint& /*blue
     }
   }
   BoxRegions regions{&space.chart()->axes(), std::move(nodes.boxes), std::move(nodes.splits)};
-  return std::make_unique<RegionTree<BoxRegions>>(TreeShape(nodes.children), std::move(regions),
-                                                  space.pack(std::move(leaves)));
+  return std::make_unique<KdTree>(TreeShape(nodes.children), std::move(regions),
+                                  space.pack(std::move(leaves)));
 }
 
 }  // namespace rankcover

@@ -1,5 +1,8 @@
 #include "src/index/region_tree.h"
 
+#include "src/core/parallel.h"
+#include "src/distance/kernels/columns.h"
+
 namespace rankcover {
 
 TreeShape::TreeShape(std::span<const std::uint32_t> children) : nodes_(children.size()) {
@@ -14,6 +17,33 @@ TreeShape::TreeShape(std::span<const std::uint32_t> children) : nodes_(children.
     nodes_[node].end = end;
     nodes_[node].end_tile = end < nodes_.size() ? nodes_[end].first_tile : tiles;
   }
+}
+
+std::vector<float> measure_boxes(const Space& space, const TreeShape& shape, const TileLayout& leaves) {
+  const std::size_t axes = space.chart()->axes().count;
+  const std::size_t width = 2 * axes;
+  const bool reads_rows = space.points().columns() <= 4 * Chart::kMostAxes;
+  std::vector<float> boxes(shape.size() * width);
+  parallel_ranges(shape.size(), 256, [&](std::size_t begin, std::size_t end) {
+    std::array<float, Chart::kMostAxes * kLanes> lead;
+    for (std::size_t node = begin; node < end; ++node) {
+      if (shape[node].children != 0) continue;
+      if (reads_rows && shape[node].end_tile < leaves.size()) {
+        for (const Row row : leaves[shape[node].end_tile]) space.points().prefetch(row);
+      }
+      const std::span<const Row> rows = leaves[shape[node].first_tile];
+      space.locate(rows, lead.data(), kLanes, nullptr);
+      measure_box({lead.data(), kLanes, axes, nullptr, rows.size()}, &boxes[node * width]);
+    }
+  });
+  for (std::size_t node = shape.size(); node-- > 0;) {
+    if (shape[node].children == 0) continue;
+    const std::span<float> box(&boxes[node * width], width);
+    std::copy_n(&boxes[(node + 1) * width], width, box.begin());
+    for (std::size_t child = node + 1; child < shape[node].end; child = shape[child].end)
+      extend_box(box, &boxes[child * width]);
+  }
+  return boxes;
 }
 
 }  // namespace rankcover

@@ -28,25 +28,42 @@ class TreeShape {
   std::vector<Node> nodes_;
 };
 
+// For each node, a low and a high end on each axis of the space's chart.
+[[nodiscard]] std::vector<float> measure_boxes(const Space& space, const TreeShape& shape,
+                                               const TileLayout& leaves);
+
+// Lanes for each of a node's children, in their order.
+using ChildLanes = std::array<LaneMask, kTileRows>;
+
 // `Regions::Walk(regions, collector)` serves one packet. Its `for_each_child(shape, node, active, traversal)`
-// takes the children that the traversal `wants`, nearest first, and has it `visit` each with the lanes whose
-// limits at that moment reach the child.
+// takes the children nearest first, and has the traversal `visit` each with those of the lanes `wanting` it
+// whose limits at that moment reach it. Its `divide(shape, node, lanes, shares)` gives each lane to the child
+// that is nearest to it.
 template <class Regions>
-class RegionTree final : public Index {
+class RegionTree : public Index {
  public:
   RegionTree(TreeShape shape, Regions regions, std::unique_ptr<Tiles> leaves)
       : shape_(std::move(shape)), regions_(std::move(regions)), leaves_(std::move(leaves)) {}
 
-  const TileLayout& groups() const override { return leaves_->layout(); }
-  const Tiles* tiles() const override { return leaves_.get(); }
+  [[nodiscard]] const TreeShape& shape() const { return shape_; }
+  const TileLayout& groups() const final { return leaves_->layout(); }
+  const Tiles* tiles() const final { return leaves_.get(); }
 
-  void search(Collector& collector, std::optional<std::size_t> home) const override {
-    if (home) collector.scan(*leaves_, *home, collector.packet().lanes());
-    search_tiles(collector, home, 0, groups().size());
+  void search(Collector& collector, std::optional<std::size_t> home) const final {
+    LaneMask lanes = collector.packet().lanes();
+    if (home) collector.scan(*leaves_, *home, lanes);
+    const std::size_t end = groups().size();
+    Traversal traversal{*this, collector, home.value_or(end), 0, end, {regions_, collector}};
+    LaneMask unbounded = 0;
+    for (std::size_t lane = 0; !home && lane < collector.packet().rows().size(); ++lane)
+      unbounded |= collector.limits()[lane] == kNoLimit ? lane_bit(lane) : 0;
+    lanes &= ~unbounded;
+    if (lanes != 0) traversal.visit(0, lanes);
+    if (unbounded != 0) traversal.visit_from_below(0, unbounded);
   }
 
   void search_tiles(Collector& collector, std::optional<std::size_t> home, std::size_t begin,
-                    std::size_t end) const override {
+                    std::size_t end) const final {
     Traversal{*this, collector, home.value_or(end), begin, end, {regions_, collector}}.visit(
         0, collector.packet().lanes());
   }
@@ -60,8 +77,8 @@ class RegionTree final : public Index {
     std::size_t end;
     typename Regions::Walk walk;
 
-    [[nodiscard]] bool wants(std::size_t node) const {
-      return tree.shape_[node].first_tile < end && tree.shape_[node].end_tile > begin;
+    [[nodiscard]] LaneMask wanting(std::size_t node, std::size_t /*place*/, LaneMask active) const {
+      return tree.shape_[node].first_tile < end && tree.shape_[node].end_tile > begin ? active : 0;
     }
 
     void visit(std::size_t node, LaneMask active) {
@@ -72,6 +89,30 @@ class RegionTree final : public Index {
         collector.scan(*tree.leaves_, here.first_tile, active);
       }
     }
+
+    // Each lane starts at its own nearest leaf, and so has a tight limit before it meets the others' regions.
+    void visit_from_below(std::size_t node, LaneMask active) {
+      const TreeShape& shape = tree.shape_;
+      if (shape[node].children == 0) return visit(node, active);
+      Siblings siblings{.traversal = *this, .done = {}};
+      walk.divide(shape, node, active, siblings.done);
+      for (std::size_t child = node + 1, place = 0; child < shape[node].end;
+           child = shape[child].end, ++place) {
+        if (siblings.done[place] != 0) visit_from_below(child, siblings.done[place]);
+      }
+      walk.for_each_child(shape, node, active, siblings);
+    }
+  };
+
+  // The children that each lane did not come up from.
+  struct Siblings {
+    Traversal& traversal;
+    ChildLanes done;
+
+    [[nodiscard]] LaneMask wanting(std::size_t /*node*/, std::size_t place, LaneMask active) const {
+      return active & ~done[place];
+    }
+    void visit(std::size_t node, LaneMask active) { traversal.visit(node, active); }
   };
 
   TreeShape shape_;

@@ -37,8 +37,7 @@ class Construction {
     while (true) {
       const float reach = close_small_cells();
       if (reach == 0) break;
-      level_ = static_cast<int>(std::ceil(std::log(reach) / std::log(tree_.base))) + 1;
-      while (tree_.radius_at(level_) >= reach) --level_;
+      level_ = tree_.level_below(reach);
       descend();
     }
     return std::move(tree_);
@@ -73,17 +72,6 @@ class Construction {
     return longest;
   }
 
-  // Calls `take(lane, length, place)` for the pairs of a packet and a tile that are within the lanes'
-  // lengths.
-  template <class Take>
-  void for_each_within(Packet& packet, LaneMask lanes, const Tiles& tiles, std::size_t tile,
-                       const PerLane<float>& limits, const Take& take) const {
-    thread_local Shortlists hits;
-    hits.drain(
-        tiles.scan(packet, lanes, tile, {limits.data()}, hits), tiles.layout()[tile],
-        [&](std::size_t lane, float key, std::size_t place) { take(lane, space_.scale().root(key), place); });
-  }
-
   [[nodiscard]] PerLane<float> limits_for(float length) const {
     PerLane<float> limits;
     limits.fill(space_.scale().limit(length, 0));
@@ -100,7 +88,7 @@ class Construction {
       for (std::size_t first = begin; first < end; first += kLanes) {
         packet.load(space_.points(), rows.subspan(first, std::min(kLanes, end - first)), Role::kStored);
         for (std::size_t tile = 0; tile < tiles->layout().size(); ++tile) {
-          for_each_within(packet, packet.lanes(), *tiles, tile, limits,
+          for_each_length(space_, packet, packet.lanes(), *tiles, tile, limits,
                           [&](std::size_t lane, float length, std::size_t place) {
                             if (length < nearest[first + lane].length)
                               nearest[first + lane] = {tiles->layout()[tile][place], length};
@@ -127,8 +115,8 @@ class Construction {
     Packet& packet = *packets_.front();
     packet.load(space_.points(), candidates, Role::kStored);
     PerLane<LaneMask> too_near{};
-    for_each_within(packet, packet.lanes(), *space_.pack(TileLayout(candidates)), 0, limits_for(radius),
-                    [&](std::size_t lane, float length, std::size_t place) {
+    for_each_length(space_, packet, packet.lanes(), *space_.pack(TileLayout(candidates)), 0,
+                    limits_for(radius), [&](std::size_t lane, float length, std::size_t place) {
                       too_near[lane] |= length <= radius ? lane_bit(place) : 0;
                     });
     std::vector<Row> taken;
@@ -212,7 +200,7 @@ class Construction {
     packet.load(space_.points(), points, Role::kStored);
     std::vector<LaneMask> reaching(tiles.radii.size());
     for (std::size_t group = 0; group < tiles.centres->layout().size(); ++group) {
-      for_each_within(packet, packet.lanes(), *tiles.centres, group, limits_for(kNoLimit),
+      for_each_length(space_, packet, packet.lanes(), *tiles.centres, group, limits_for(kNoLimit),
                       [&](std::size_t lane, float length, std::size_t place) {
                         const std::size_t tile = group * kTileRows + place;
                         if (length <= (span + tiles.radii[tile]) * margin() || length == kNoLimit)
@@ -223,7 +211,7 @@ class Construction {
     const PerLane<float> limits = limits_for(span);
     for (std::size_t tile = 0; tile < reaching.size(); ++tile) {
       if (reaching[tile] == 0) continue;
-      for_each_within(packet, reaching[tile], *tiles.nodes, tile, limits,
+      for_each_length(space_, packet, reaching[tile], *tiles.nodes, tile, limits,
                       [&](std::size_t lane, float length, std::size_t place) {
                         around[lane].push_back({node_of_row_[tiles.nodes->layout()[tile][place]], length});
                       });

@@ -5,6 +5,7 @@
 #include "src/index/ball_regions.h"
 #include "src/index/builders.h"
 #include "src/index/cover/cover_tree.h"
+#include "src/index/state_only.h"
 
 namespace rankcover {
 namespace {
@@ -113,16 +114,37 @@ class Freezer {
   std::vector<std::size_t> sizes_;
 };
 
+class FrozenCoverTree final : public RegionTree<BallRegions> {
+ public:
+  FrozenCoverTree(TreeShape shape, BallRegions regions, std::unique_ptr<Tiles> leaves, IndexState state)
+      : RegionTree(std::move(shape), std::move(regions), std::move(leaves)), state_(std::move(state)) {}
+
+  IndexState state() const override { return state_; }
+
+ private:
+  IndexState state_;
+};
+
+CoverTree make_cover_tree(const Space& space, const Blueprint& blueprint) {
+  const EarlierIndex* earlier = blueprint.earlier;
+  if (earlier == nullptr)
+    return construct_cover_tree(space, blueprint.spec.number("base").value_or(kDefaultBase), kTileRows);
+  CoverTree tree = cover_tree_from(earlier->state, space);
+  if (!earlier->unchanged()) revise_cover_tree(tree, space, earlier->new_rows, earlier->added, kTileRows);
+  return tree;
+}
+
 }  // namespace
 
 std::unique_ptr<Index> build_cover_tree(const Space& space, const Blueprint& blueprint) {
-  const CoverTree tree =
-      construct_cover_tree(space, blueprint.spec.number("base").value_or(kDefaultBase), kTileRows);
+  const CoverTree tree = make_cover_tree(space, blueprint);
+  if (blueprint.purpose == Purpose::kSaving) return std::make_unique<StateOnly>(state_of(tree, space));
   Freezer frozen(tree);
   TreeShape shape(frozen.children);
   std::unique_ptr<Tiles> leaves = space.pack(std::move(frozen.leaves));
   BallRegions regions(space, shape, *leaves);
-  return std::make_unique<RegionTree<BallRegions>>(std::move(shape), std::move(regions), std::move(leaves));
+  return std::make_unique<FrozenCoverTree>(std::move(shape), std::move(regions), std::move(leaves),
+                                           state_of(tree, space));
 }
 
 }  // namespace rankcover

@@ -1,0 +1,70 @@
+#include "shard/locations.h"
+
+#include <numeric>
+
+#include "src/core/parallel.h"
+
+namespace rankcover {
+
+Locations::Locations(const Chart& chart, const Points& points, Role role)
+    : axes_(chart.axes().count), lead_(round_up(points.size(), kLanes) * axes_, 0), errors_(points.size()) {
+  parallel_ranges(points.size(), kLanes, [&](std::size_t begin, std::size_t end) {
+    PerLane<Row> rows;
+    std::iota(rows.begin(), rows.end(), static_cast<Row>(begin));
+    chart.locate(points, {rows.data(), end - begin}, role, lead_.data() + begin * axes_, kLanes,
+                 &errors_[begin]);
+  });
+}
+
+std::vector<float> Locations::box() const {
+  std::vector<float> box;
+  for (std::size_t axis = 0; axis < axes_; ++axis) {
+    float low = at(0, axis);
+    float high = low;
+    for (std::size_t row = 1; row < errors_.size(); ++row) {
+      low = std::min(low, at(row, axis));
+      high = std::max(high, at(row, axis));
+    }
+    box.insert(box.end(), {low, high});
+  }
+  return box;
+}
+
+double Locations::gap(std::size_t row, std::span<const float> box) const {
+  double squares = 0;
+  for (std::size_t axis = 0; axis < axes_; ++axis) {
+    const double value = at(row, axis);
+    const double outside = std::max({0.0, box[2 * axis] - value, value - box[2 * axis + 1]});
+    squares += outside * outside;
+  }
+  return squares;
+}
+
+Buffer<Row> Locations::in_compact_packets() const {
+  std::vector<std::pair<float, Row>> keyed(errors_.size());
+  for (Row row = 0; row < keyed.size(); ++row) keyed[row].second = row;
+  arrange(keyed);
+  Buffer<Row> order(keyed.size());
+  std::ranges::transform(keyed, order.begin(), &std::pair<float, Row>::second);
+  return order;
+}
+
+void Locations::arrange(std::span<std::pair<float, Row>> rows) const {
+  if (rows.size() <= kLanes) return;
+  const std::size_t step = 1 + rows.size() / 32;
+  std::pair<double, std::size_t> widest{0, 0};
+  for (std::size_t axis = 0; axis < axes_; ++axis) {
+    double spread = 0;
+    for (std::size_t i = step; i < rows.size(); i += step)
+      spread += std::abs(static_cast<double>(at(rows[i].second, axis)) - at(rows[i - step].second, axis));
+    widest = std::max(widest, {spread, axis});
+  }
+  for (auto& [key, row] : rows) key = at(row, widest.second);
+  const std::size_t low = round_up(rows.size(), kLanes) / kLanes / 2 * kLanes;
+  std::ranges::nth_element(rows, rows.begin() + static_cast<std::ptrdiff_t>(low), {},
+                           &std::pair<float, Row>::first);
+  arrange(rows.first(low));
+  arrange(rows.subspan(low));
+}
+
+}  // namespace rankcover
