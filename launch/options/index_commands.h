@@ -5,6 +5,6 @@
 
 namespace rankcover {
 
-inline void add_index_commands(CLI::App& /*app*/, CommandLine& /*line*/) {}
+void add_index_commands(CLI::App& app, CommandLine& line);
 
 }  // namespace rankcover

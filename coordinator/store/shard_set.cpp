@@ -1,0 +1,102 @@
+#include "coordinator/store/shard_set.h"
+
+#include "coordinator/collectives.h"
+#include "coordinator/store/shard_names.h"
+
+namespace rankcover {
+
+ShardSet::ShardSet(Transport& transport, Holdings held, Goal goal)
+    : transport_(transport), held_(std::move(held)), goal_(goal) {
+  open();
+}
+
+void ShardSet::open() {
+  double longest = 0;
+  agree(transport_, [&] {
+    const std::unique_ptr<Metric> metric = held_.schema.metric();
+    for (HeldShard& shard : held_.shards) {
+      const std::vector<Id> zero_ids = make_searchable(held_.schema, *metric, shard.rows);
+      held_.zero_ids.insert(held_.zero_ids.end(), zero_ids.begin(), zero_ids.end());
+      longest = std::max(longest, metric->measure_longest(shard.rows.points));
+    }
+  });
+  std::ranges::sort(held_.zero_ids);
+  if (!held_.in_shards) held_.sample = draw_sample(transport_, held_.shards.front().rows, transport_.size());
+  geometry_.emplace(transport_, held_.schema, longest, held_.sample, held_.rows,
+                    held_.same_chart ? &held_.tables.axes : nullptr);
+  held_.tables.axes = geometry_->plan().axes();
+  if (!std::exchange(held_.in_shards, true)) {
+    OwnedRows& rows = held_.shards.front().rows;
+    const Buffer<std::uint32_t> owners = cut_evenly(*geometry_, rows, transport_.size());
+    rows = std::move(send_to_parts(transport_, std::move(rows), owners, transport_.size()).front());
+  }
+
+  const SearchRequest& search = held_.schema.search;
+  std::vector<std::span<const Id>> ids;
+  agree(transport_, [&] {
+    for (HeldShard& shard : std::exchange(held_.shards, {})) {
+      shards_.push_back(std::make_unique<Shard>(
+          std::move(shard.rows), geometry_->plan().setting(goal_),
+          Blueprint{.spec = search.index, .seed = search.seed, .purpose = Purpose::kQueries},
+          std::move(shard.index), held_.same_chart));
+      ids.push_back(shards_.back()->ids());
+    }
+  });
+  held_.same_chart = true;
+  scatter_.emplace(transport_, geometry_->plan().chart(), shards_);
+  zero_rows_.emplace(transport_, held_.zero_ids, ids, metric(), goal_);
+}
+
+void ShardSet::make_room_for(Kind kind) {
+  if (!held_.schema.too_narrow_for(kind)) return;
+  scatter_.reset();
+  for (std::unique_ptr<Shard>& shard : shards_) {
+    earlier_work_ += shard->work();
+    held_.shards.push_back({shard->copy_rows(), shard->save()});
+    shard.reset();
+  }
+  shards_.clear();
+  held_.make_room_for(kind);
+  open();
+}
+
+NeighborLists ShardSet::answer(const Points& queries) {
+  std::vector<Row> directed;
+  for (Row query = 0; query < queries.size(); ++query) {
+    if (!metric().is_zero_row(queries[query])) directed.push_back(query);
+  }
+  const bool all_directed = directed.size() == queries.size();
+  NeighborLists found =
+      all_directed ? scatter_->answer(queries, goal_) : scatter_->answer(queries.gather(directed), goal_);
+  if (all_directed && zero_rows_->as_neighbors().empty()) return found;
+
+  NeighborLists lists;
+  Buffer<Neighbor> merged;
+  for (std::size_t query = 0, next = 0; query < queries.size(); ++query) {
+    if (next < directed.size() && directed[next] == query) {
+      merge_nearest(found[next++], zero_rows_->as_neighbors(), goal_.count, merged);
+      lists.push_back(merged);
+    } else {
+      lists.push_back(zero_rows_->answer());
+    }
+  }
+  return lists;
+}
+
+void ShardSet::summarize(JobSummary& summary) const {
+  summary.input = held_.description;
+  summary.rows = held_.rows;
+  summary.zero_rows = zero_rows_->total();
+  summary.points = held_.zero_ids.size();
+  Work work = earlier_work_;
+  for (const std::unique_ptr<Shard>& shard : shards_) {
+    add_name(summary.index, shard->index_name());
+    add_name(summary.space, shard->space_name());
+    summary.points += shard->ids().size();
+    work += shard->work();
+  }
+  summary.distance_evaluations = work.evaluations;
+  summary.fallback_rows = work.fallback_rows;
+}
+
+}  // namespace rankcover
