@@ -68,7 +68,7 @@ target_link_libraries(rankcover_core PUBLIC fmt::fmt OpenMP::OpenMP_CXX)
 
 add_subdirectory(src/io)
 
-rankcover_library(rankcover_search src/distance src/index shard)
+rankcover_library(rankcover_search src/distance src/index src/analysis shard)
 target_link_libraries(rankcover_search PUBLIC rankcover_core PRIVATE hwy::hwy hwy::hwy_contrib Eigen3::Eigen
                                                                      PkgConfig::xxhash cereal::cereal)
 # The kernels keep vectors in arrays, which SVE's have no size for; every SVE processor also has NEON.

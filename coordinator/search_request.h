@@ -18,6 +18,9 @@ struct SearchRequest {
   std::uint64_t seed = 0;
 };
 
+// Whether the answers may be other than exact.
+[[nodiscard]] bool is_approximate(const SearchRequest& request);
+
 // Refuses options that have no meaning, alone or together, before any data is read.
 void check_search(const SearchRequest& request);
 

@@ -11,6 +11,7 @@ namespace rankcover {
 
 struct CommonOptions {
   std::optional<std::size_t> threads;
+  std::optional<std::uint64_t> memory;  // Per rank.
   std::uint64_t seed = 0;
   bool quiet = false;
 };

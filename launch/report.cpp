@@ -11,6 +11,8 @@
 #include "src/core/error.h"
 #include "src/core/parallel.h"
 #include "src/distance/kernels/simd.h"
+#include "src/index/registry.h"
+#include "src/io/graph_writer.h"
 
 namespace rankcover {
 namespace {
@@ -54,17 +56,34 @@ void write_stats(const std::filesystem::path& path, const Json& stats) {
   if (!file) throw std::system_error(errno, std::generic_category(), path.string());
 }
 
+std::string manner_of(const Report& report) {
+  if (!report.searched) return "Indexed";
+  if (report.search.epsilon != 0) return fmt::format("Searched to within 1 + {}", report.search.epsilon);
+  return report.summary.recall ? "Searched approximately" : "Searched exactly";
+}
+
+void print_recall(const Report& report, const Json& stats) {
+  const JobSummary& summary = report.summary;
+  if (summary.recall_rows != 0) {
+    fmt::print(stderr, "Recall is {:.3f}, measured on {}, with {}={}.\n", summary.recall.value_or(1),
+               counted(summary.recall_rows, "sampled row"),
+               find_index(stats["index"].get<std::string>()).effort, summary.effort);
+  }
+  if (const std::uint64_t rows = stats.value("fallback_rows", std::uint64_t{0}); rows != 0)
+    fmt::print(stderr, "Finished {} by a scan.\n", counted(rows, "row"));
+}
+
 void print_summary(const Report& report, const Json& stats) {
   const Json& ranks = stats["ranks"];
   fmt::print(stderr, "{}.\n", report.opening);
   if (report.summary.zero_rows != 0)
     fmt::print(stderr, "Found {}, at a right angle to everything.\n",
                counted(report.summary.zero_rows, "zero vector"));
-  fmt::print(stderr, "{} by {} distance with index {}{} on {}, using {} of {}.\n",
-             report.searched ? "Searched exactly" : "Indexed", report.search.metric.spec.name(),
-             stats["index"].get<std::string>(), report.search.index.name() == "auto" ? " (auto)" : "",
-             distinct_values(ranks, "kernels"), counted(ranks.size(), "rank"),
-             counted(thread_count(), "thread"));
+  fmt::print(stderr, "{} by {} distance with index {}{} on {}, using {} of {}.\n", manner_of(report),
+             report.search.metric.spec.name(), stats["index"].get<std::string>(),
+             report.search.index.name() == "auto" ? " (auto)" : "", distinct_values(ranks, "kernels"),
+             counted(ranks.size(), "rank"), counted(thread_count(), "thread"));
+  print_recall(report, stats);
   fmt::print(stderr, "{}; {:.2f} s in all.\n", report.closing, report.seconds.at("total"));
 }
 
@@ -78,6 +97,8 @@ void check_report(Transport& transport, const ReportOptions& options,
                   const std::vector<std::filesystem::path>& other_files) {
   namespace fs = std::filesystem;
   agree(transport, [&] {
+    if (options.json && !other_files.empty() && is_standard_output(other_files.back()))
+      throw InputError("--json and -o - both need standard output; use --stats FILE");
     if (transport.rank() != 0 || options.stats.empty()) return;
     const fs::path stats = fs::weakly_canonical(fs::absolute(options.stats));
     for (const fs::path& other : other_files) {
@@ -96,14 +117,23 @@ void publish(const Context& context, const ReportOptions& options, const Report&
   Json ranks = Json::array();
   for (const std::string& figures : transport.all_gather(rank_figures(transport, summary).dump()))
     ranks.push_back(Json::parse(figures));
-  const Json stats{{"index", distinct_values(ranks, "index")},
-                   {"metric", report.search.metric.spec.name()},
-                   {"simd", simd_in_use()},
-                   {"rows", summary.rows},
-                   {"edges", summary.edges},
-                   {"zero_rows", summary.zero_rows},
-                   {"seconds", report.seconds},
-                   {"ranks", ranks}};
+  Json stats{{"index", distinct_values(ranks, "index")},
+             {"metric", report.search.metric.spec.name()},
+             {"simd", simd_in_use()},
+             {"rows", summary.rows},
+             {"edges", summary.edges},
+             {"zero_rows", summary.zero_rows},
+             {"resumed_rows", summary.resumed_rows}};
+  if (report.search.epsilon != 0) stats["epsilon"] = report.search.epsilon;
+  if (summary.recall || report.search.recall) {
+    std::uint64_t fallback_rows = 0;
+    for (const std::uint64_t rows : gather_all(transport, summary.fallback_rows)) fallback_rows += rows;
+    stats.update({{"recall", summary.recall.value_or(1)},
+                  {"recall_rows", summary.recall_rows},
+                  {"effort", summary.effort},
+                  {"fallback_rows", fallback_rows}});
+  }
+  stats.update({{"seconds", report.seconds}, {"ranks", ranks}});
   agree(transport, [&] {
     if (transport.rank() != 0) return;
     if (!options.stats.empty()) write_stats(options.stats, stats);

@@ -7,7 +7,8 @@
 
 namespace rankcover {
 
-// Collective. Refuses a --stats file that cannot be written, or that is one of the job's other files.
+// Collective. Refuses a --stats file that cannot be written, or that is one of the job's other files, of
+// which the output comes last.
 void check_report(Transport& transport, const ReportOptions& options,
                   const std::vector<std::filesystem::path>& other_files);
 

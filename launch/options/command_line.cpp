@@ -6,7 +6,9 @@
 
 #include "launch/graph.h"
 #include "launch/info.h"
+#include "launch/options/files.h"
 #include "launch/options/index_commands.h"
+#include "launch/options/resources.h"
 #include "launch/sample.h"
 #include "src/core/error.h"
 
@@ -19,14 +21,16 @@ constexpr const char* kExamples = R"(Examples:
   mpirun -n 2 rankcover graph covtype.data --columns 1-54 -k 10 -o graph.npz
   rankcover graph embeddings.npy --metric cosine -k 15 --include-self -o umap.npz
   rankcover graph places.csv --columns lat,lon --metric haversine --radius 5 -o near.csv
+  rankcover graph embeddings.npy --metric cosine -k 15 --recall 0.95 -o graph.npz
   rankcover info graph.npz
 
-Exit codes: 0 done, 2 bad usage or input, 1 anything else.)";
+Exit codes: 0 done, 2 bad usage or input, 75 checkpointed, 1 anything else.)";
 
 void add_common_options(CLI::App& app, CommonOptions& options) {
   app.add_option("--threads", options.threads, "Threads per rank (default: this rank's share of the cores)")
       ->transform(whole_number(1, 1024));
-  app.add_option("--seed", options.seed, "Seed for generated data; exact results do not depend on it")
+  add_memory_option(app, options.memory);
+  app.add_option("--seed", options.seed, "Seed for generated data and approximate search")
       ->transform(whole_number(0, UINT64_MAX));
   app.add_flag("-q,--quiet", options.quiet, "No progress and no summary");
 }
@@ -36,12 +40,14 @@ void add_graph(CLI::App& app, CommandLine& line) {
       add_command<GraphCommand>(app, line, "graph", "Find the neighbours of every row");
   GraphRequest& request = command.request;
   add_data(graph, request.input);
+  add_name_options(graph, request.input);
   add_graph_output(graph, request.output);
   add_goal_options(graph, request.search);
   graph.add_flag("--include-self", request.include_self, "The row itself comes first and counts toward k");
   add_metric_options(graph, request.search);
   add_index_option(graph, request.search);
   add_report_options(graph, command.report);
+  add_batch_options(graph, request);
 }
 
 void add_sample(CLI::App& app, CommandLine& line) {

@@ -12,6 +12,13 @@ void add_goal_options(CLI::App& app, SearchRequest& search) {
       app, "--radius", [&](double value) { search.radius = value; },
       "All neighbours within this distance, boundary included");
   radius->excludes(k);
+  CLI::Option* recall = add_number(
+      app, "--recall", [&](double value) { search.recall = value; },
+      "Allow an approximate answer that has at least this share of the true neighbours, such as 0.95");
+  add_number(
+      app, "--epsilon", [&](double value) { search.epsilon = value; },
+      "Allow an approximate answer whose distances are within 1 + E times the true ones")
+      ->excludes(recall);
   app.callback([k, radius, name = app.get_name()] {
     if (k->empty() && radius->empty()) throw InputError("{} needs -k K or --radius R", name);
   });

@@ -14,5 +14,7 @@ namespace rankcover {
 [[nodiscard]] std::unique_ptr<Index> build_kd_tree(const Space& space, const Blueprint& blueprint);
 [[nodiscard]] std::unique_ptr<Index> build_cover_tree(const Space& space, const Blueprint& blueprint);
 [[nodiscard]] std::unique_ptr<Index> build_inverted(const Space& space, const Blueprint& blueprint);
+[[nodiscard]] std::unique_ptr<Index> build_rank_cover_tree(const Space& space, const Blueprint& blueprint);
+[[nodiscard]] std::unique_ptr<Index> build_lsh(const Space& space, const Blueprint& blueprint);
 
 }  // namespace rankcover

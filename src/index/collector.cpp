@@ -7,9 +7,6 @@
 
 namespace rankcover {
 
-namespace {
-
-// Keys leave the true order only slightly disturbed, so insertion is quickest. It gives up if they do not.
 void sort_nearly_sorted(std::span<Neighbor> neighbors) {
   std::size_t moves = 0;
   for (std::size_t next = 1; next < neighbors.size(); ++next) {
@@ -21,8 +18,6 @@ void sort_nearly_sorted(std::span<Neighbor> neighbors) {
     neighbors[place] = moving;
   }
 }
-
-}  // namespace
 
 Collector::Collector(const Space& space, Goal goal, std::size_t most_at_once)
     : space_(space),

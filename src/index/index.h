@@ -21,6 +21,9 @@ class Index {
   // What its builder can make it again from, more quickly than from nothing.
   [[nodiscard]] virtual IndexState state() const { return {}; }
 
+  // What building it counted, where that is a large part of a job.
+  [[nodiscard]] virtual Work construction_work() const { return {}; }
+
   // Gives a started collector every row that may be within its limits. `home` is the group that the queries
   // come from, if they are stored rows. Several threads may search at once.
   virtual void search(Collector& collector, std::optional<std::size_t> home) const = 0;

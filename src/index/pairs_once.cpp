@@ -9,13 +9,17 @@ namespace {
 
 class PairJoin {
  public:
-  explicit PairJoin(const SearchTask& task)
+  PairJoin(const SearchTask& task, const PairRounds* paused)
       : tiles_(*task.index.tiles()),
         sides_(tiles_.layout().size()),
-        block_(std::clamp<std::size_t>(sides_.size() / (8 * thread_count()), 1, 8)) {
+        // A search may go on with other threads, and its rounds must stay the same.
+        block_(paused != nullptr ? 8 : std::clamp<std::size_t>(sides_.size() / (8 * thread_count()), 1, 8)) {
     parallel_for(sides_.size(), [&](std::size_t tile) {
+      const std::span<const Row> rows = tiles_.layout()[tile];
+      std::vector<double> bounds;
+      if (paused != nullptr) std::ranges::transform(rows, std::back_inserter(bounds), paused->bound);
       sides_[tile] = std::make_unique<Searcher>(task, 1);
-      sides_[tile]->start(task.space.points(), tiles_.layout()[tile]);
+      sides_[tile]->start(task.space.points(), rows, bounds);
     });
   }
 
@@ -76,12 +80,16 @@ bool can_search_pairs_once(const Space& space, const Index& index, Goal goal) {
          shortlists <= 192e6 + 0.75 * input_and_output;
 }
 
-Work search_pairs_once(const SearchTask& task) {
-  PairJoin join(task);
+Work search_pairs_once(const SearchTask& task, PairRounds* paused) {
+  PairJoin join(task, paused);
   const std::size_t rounds = std::bit_ceil(join.blocks());
-  for (std::size_t round = 0; round < rounds; ++round) {
-    join.run_round(round);
-    task.report(static_cast<double>(round + 1) / static_cast<double>(rounds));
+  for (std::size_t round = paused != nullptr ? paused->next : 0; round < rounds;) {
+    join.run_round(round++);
+    task.report(static_cast<double>(round) / static_cast<double>(rounds));
+    if (paused == nullptr) continue;
+    paused->next = round;
+    paused->finished = round == rounds;
+    if (paused->pause()) break;
   }
   return join.finish(task);
 }

@@ -4,6 +4,7 @@
 
 #include "src/core/error.h"
 #include "src/distance/metrics/sparse_metric.h"
+#include "src/index/lsh/design.h"
 
 namespace rankcover {
 namespace {
@@ -13,11 +14,38 @@ bool has_coordinates(const Metric& metric) { return dynamic_cast<const VectorMet
 bool has_sparse_rows(const Metric& metric) { return dynamic_cast<const SparseMetric*>(&metric) != nullptr; }
 bool has_triangle_inequality(const Metric& metric) { return metric.has_triangle_inequality(); }
 
+bool has_hashes(const Metric& metric) { return metric.hash_family() != HashFamily::kNone; }
+
 constexpr std::array kIndexes{
     IndexEntry{"scan", "sketch", any_metric, "", build_scan},
     IndexEntry{"kd", "sketch", has_coordinates, "dense coordinates", build_kd_tree},
     IndexEntry{"cover", "sketch base", has_triangle_inequality, "the triangle inequality", build_cover_tree},
     IndexEntry{"inverted", "", has_sparse_rows, "sparse rows", build_inverted},
+    IndexEntry{"rct", "sketch height rate build coverage", any_metric, "", build_rank_cover_tree, "coverage"},
+    IndexEntry{"lsh", "sketch tables hashes width probes", has_hashes, "a family of hashes", build_lsh,
+               "probes"},
+    // Its rounds span the ranks, so the coordinator runs them. A shard needs only a scan, for exact answers.
+    IndexEntry{"descent", "sketch rounds", any_metric, "", build_scan, "rounds", true},
+};
+
+struct ParameterRange {
+  const char* name;
+  double least;
+  double most;
+  bool whole;
+};
+
+constexpr std::array kRanges{
+    ParameterRange{"base", 1.1, 16, false},
+    ParameterRange{"height", 1, 32, true},
+    ParameterRange{"rate", 2, 1e9, false},
+    ParameterRange{"build", 1, kMostEffort, false},
+    ParameterRange{"coverage", 1, kMostEffort, false},
+    ParameterRange{"tables", 1, LshDesign::kMostTables, true},
+    ParameterRange{"hashes", 1, LshDesign::kMostHashes, true},
+    ParameterRange{"width", 1e-150, 1e150, false},
+    ParameterRange{"probes", 1, kMostEffort, true},
+    ParameterRange{"rounds", 1, 100, true},
 };
 
 template <class Wanted>
@@ -47,10 +75,19 @@ bool is_approximate(const Spec& spec) {
 void check_index(const Spec& spec) {
   spec.allow_only(spec.name() == kAutoIndex ? "sketch" : find_index(spec.name()).parameters);
   std::ignore = spec.flag("sketch");
-  const double base = spec.number("base").value_or(2);
-  if (const bool in_range = base >= 1.1 && base <= 16; !in_range) {
-    throw InputError("--index: base must be from 1.1 to 16, not {}", base);
+  for (const auto& [name, least, most, whole] : kRanges) {
+    const double value = spec.number(name).value_or(least);
+    if (const bool fits = value >= least && value <= most && (!whole || value == std::floor(value)); !fits) {
+      throw InputError("--index: {} must be {}from {} to {}, not {}", name, whole ? "a whole number " : "",
+                       least, most, value);
+    }
   }
+  if (spec.number("height") && spec.number("rate"))
+    throw InputError("--index: give height or rate; each sets the other");
+}
+
+std::optional<double> given_effort(const Spec& spec) {
+  return is_approximate(spec) ? spec.number(std::string(find_index(spec.name()).effort)) : std::nullopt;
 }
 
 void check_index_fits(const Spec& spec, const Metric& metric) {

@@ -17,14 +17,19 @@ struct IndexEntry {
   std::unique_ptr<Index> (*build)(const Space&, const Blueprint&);
   // For an index that is approximate by nature, the parameter that says how hard it looks.
   std::string_view effort{};
+  bool graph_only = false;  // It finds the k neighbours of stored rows, and answers no other query.
 };
 
 inline constexpr std::string_view kAutoIndex = "auto";
+// Enough to exhaust any index.
+inline constexpr double kMostEffort = 1e10;
 
 [[nodiscard]] std::span<const IndexEntry> index_registry();
 [[nodiscard]] const IndexEntry& find_index(std::string_view name);
 
 [[nodiscard]] bool is_approximate(const Spec& spec);
+// The value of an approximate index's effort parameter, if the spec has it.
+[[nodiscard]] std::optional<double> given_effort(const Spec& spec);
 
 // Refuses an unknown index or parameter.
 void check_index(const Spec& spec);

@@ -2,9 +2,9 @@
 
 #include <atomic>
 #include <deque>
-#include <numeric>
 
 #include "src/core/parallel.h"
+#include "src/index/approximate/approximate_index.h"
 
 namespace rankcover {
 namespace {
@@ -90,23 +90,36 @@ void finish_packet(const SearchTask& task, Collector& collector, std::span<const
 
 Work search_stored(const SearchTask& task, std::span<const std::uint8_t> wanted) {
   const TileLayout& groups = task.index.groups();
+  if (approximate_index_of(task) != nullptr) {
+    Buffer<Row> rows;
+    for (std::size_t group = 0; group < groups.size(); ++group)
+      std::ranges::copy_if(groups[group], std::back_inserter(rows),
+                           [&](Row row) { return wanted.empty() || wanted[row] != 0; });
+    return search_approximately(task, task.space.points(), rows, {});
+  }
   return answer_packets(task, task.space.points(), groups.size(), [&](std::size_t group) {
     Batch batch;
     batch.home = group;
     for (const Row row : groups[group]) {
       if (wanted.empty() || wanted[row] != 0) batch.rows[batch.size++] = row;
     }
-    if (wanted.empty() && group + 1 < groups.size()) batch.upcoming = groups[group + 1];
+    if (group + 1 < groups.size() && batch.size == groups[group].size()) batch.upcoming = groups[group + 1];
     return batch;
   });
 }
 
 Work search_outside(const SearchTask& task, const Points& queries, std::span<const double> bounds) {
-  return answer_packets(task, queries, (queries.size() + kLanes - 1) / kLanes, [&](std::size_t packet) {
+  const auto search = approximate_index_of(task) != nullptr ? search_approximately : search_rows;
+  return search(task, queries, all_rows(queries.size()), bounds);
+}
+
+Work search_rows(const SearchTask& task, const Points& points, std::span<const Row> rows,
+                 std::span<const double> bounds) {
+  return answer_packets(task, points, (rows.size() + kLanes - 1) / kLanes, [&](std::size_t packet) {
     Batch batch;
-    batch.size = std::min(kLanes, queries.size() - packet * kLanes);
-    batch.bounds = bounds.subspan(packet * kLanes, batch.size);
-    std::iota(batch.rows.begin(), batch.rows.end(), static_cast<Row>(packet * kLanes));
+    batch.size = std::min(kLanes, rows.size() - packet * kLanes);
+    if (!bounds.empty()) batch.bounds = bounds.subspan(packet * kLanes, batch.size);
+    std::copy_n(&rows[packet * kLanes], batch.size, batch.rows.begin());
     return batch;
   });
 }

@@ -44,8 +44,21 @@ Work search_stored(const SearchTask& task, std::span<const std::uint8_t> wanted 
 // Answers rows from elsewhere, each within its bound. Neighbouring rows should be near each other.
 Work search_outside(const SearchTask& task, const Points& queries, std::span<const double> bounds);
 
+// Answers some rows, each within its bound if there are bounds, whatever the goal's effort.
+Work search_rows(const SearchTask& task, const Points& points, std::span<const Row> rows,
+                 std::span<const double> bounds = {});
+
+// Lets search_pairs_once() stop between rounds and go on later. Each call delivers only what its rounds
+// found.
+struct PairRounds {
+  std::function<double(Row)> bound;  // A distance past which a row wants nothing.
+  std::function<bool()> pause;       // Asked after each round.
+  std::size_t next = 0;
+  bool finished = false;
+};
+
 // Answers all the stored rows by comparing every pair of the index's tiles once, for both sides.
-Work search_pairs_once(const SearchTask& task);
+Work search_pairs_once(const SearchTask& task, PairRounds* paused = nullptr);
 // Whether that is possible, and its shortlists for all rows at once take no more memory than is reasonable.
 [[nodiscard]] bool can_search_pairs_once(const Space& space, const Index& index, Goal goal);
 

@@ -104,7 +104,8 @@ inline void expect_exact_searches(const Problem& problem,
         make_space ? make_space() : problem.metric->make_space(problem.stored);
     ASSERT_NE(space, nullptr);
     for (const IndexEntry& entry : index_registry()) {
-      if (!entry.fits(*problem.metric)) continue;
+      // Without an effort, an approximate index is a scan.
+      if (!entry.fits(*problem.metric) || !entry.effort.empty()) continue;
       SCOPED_TRACE(entry.name);
       const std::unique_ptr<Index> index = entry.build(*space, {Spec(entry.name)});
       for (const Goal goal : goals) {
@@ -113,7 +114,8 @@ inline void expect_exact_searches(const Problem& problem,
           return search_outside(task, problem.queries, no_bounds);
         });
         if (can_search_pairs_once(*space, *index, goal))
-          expect_answers(*space, *index, goal, own, search_pairs_once);
+          expect_answers(*space, *index, goal, own,
+                         [](const SearchTask& task) { return search_pairs_once(task); });
       }
     }
   });

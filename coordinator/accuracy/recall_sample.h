@@ -1,0 +1,49 @@
+// Some stored rows with their exact neighbours, by which approximate answers are judged.
+#pragma once
+
+#include "coordinator/transport.h"
+#include "shard/shard.h"
+#include "src/analysis/accuracy.h"
+
+namespace rankcover {
+
+// All members are collective, but for size() and points(). A rank may have any number of shards; they outlive
+// the sample.
+class RecallSample {
+ public:
+  // One seed's two samples have no row in common.
+  enum class Use : std::uint8_t { kCalibration, kMeasurement };
+
+  // The goal's count includes the row itself, which is not judged. The sample is large enough to tell whether
+  // the recall reaches `target`, as far as the data allows.
+  RecallSample(Transport& transport, std::span<Shard* const> shards, Goal goal, double target,
+               std::uint64_t seed, Use use);
+
+  [[nodiscard]] std::size_t size() const { return queries_.size(); }
+  // Where this rank's rows of the sample lie in their shards.
+  [[nodiscard]] std::span<const Row> points() const { return points_; }
+
+  // Their answers, from all shards, at some effort. Leaves the shards aimed at it.
+  [[nodiscard]] NeighborLists search(double effort) const;
+  // Takes the answers of this rank's rows, and gives the figures for all ranks'.
+  [[nodiscard]] Accuracy judge(const NeighborLists& found) const;
+  // Whether all rows' recall is at the target, with a margin for the sample's error.
+  [[nodiscard]] bool reaches_target(const Accuracy& accuracy) const;
+
+ private:
+  void draw(std::size_t step, std::uint64_t seed, Use use);
+
+  Transport& transport_;
+  std::span<Shard* const> shards_;
+  Goal goal_;
+  double target_;
+  Points queries_;                   // Every rank's, in rank order.
+  std::vector<std::size_t> firsts_;  // Where each rank's start, and their end.
+  // For this rank's.
+  std::vector<std::size_t> homes_;
+  std::vector<Row> points_;
+  std::vector<Id> ids_;
+  NeighborLists truth_;
+};
+
+}  // namespace rankcover

@@ -1,0 +1,18 @@
+// A round of overlapping leaves: each point joins those of its few nearest random leaders, and meets all
+// their other members.
+#pragma once
+
+#include "coordinator/descent/draft.h"
+
+namespace rankcover {
+
+struct LeafShape {
+  std::size_t points_per_leader;
+  std::size_t fan_out;
+};
+
+// Collective. `spec` may say whether to use sketches.
+void compare_within_leaves(Draft& draft, LeafShape shape, const Spec& spec, std::uint64_t seed,
+                           std::size_t round);
+
+}  // namespace rankcover
