@@ -157,6 +157,7 @@ ChosenIndex make_approximate(Blueprint blueprint, const IndexInputs& inputs) {
     blueprint.earlier = nullptr;
   blueprint.goal = inputs.goal;
   chosen.index = find_index(chosen.name).build(*chosen.space, blueprint);
+  chosen.trials = chosen.index->construction_work();
   return chosen;
 }
 
