@@ -79,6 +79,39 @@ T read_section(const SectionReader& file, std::size_t section) {
   return value;
 }
 
+// A block's values. Floats that are all small whole numbers, as in many tables, are kept in half the bytes.
+struct BlockValues {
+  Points points;  // With no rows if they are in `shorts`.
+  Buffer<std::int16_t> shorts;
+
+  void shrink() {
+    if (points.kind() != Kind::kFloats) return;
+    const std::span<const float> values = points.values<float>();
+    shorts.resize(values.size());
+    std::int16_t* out = shorts.data();
+    std::uint32_t different = 0;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      // The sum has a small whole number in its low bits. Unlike a cast, that is defined for every value.
+      out[i] = static_cast<std::int16_t>(std::bit_cast<std::uint32_t>(values[i] + 0x1.8p23F));
+      different |=
+          std::bit_cast<std::uint32_t>(values[i]) ^ std::bit_cast<std::uint32_t>(static_cast<float>(out[i]));
+    }
+    different == 0 ? points.resize(0) : shorts.clear();
+  }
+
+  void append_to(Points& all) const {
+    all.append(points);
+    if (shorts.empty()) return;
+    all.resize(all.size() + shorts.size() / all.columns());
+    std::ranges::copy(shorts, all.values<float>().last(shorts.size()).begin());
+  }
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(points, shorts);
+  }
+};
+
 }  // namespace
 
 ShardWriter::ShardWriter(const std::filesystem::path& path, const OwnedRows& sample, const OwnedRows& rows)
@@ -86,15 +119,18 @@ ShardWriter::ShardWriter(const std::filesystem::path& path, const OwnedRows& sam
   Bytes scratch;
   write_section(file_, sample, scratch);
   std::vector<Row> block;
+  BlockValues values;
   for (Row row = 0; row < rows.ids.size();) {
     block.clear();
     for (std::size_t bytes = 0; row < rows.ids.size() && bytes < kBlockBytes; ++row) {
       block.push_back(row);
       bytes += rows.points[row].size() + sizeof(Id);
     }
-    const OwnedRows some = rows.gather(block);
+    OwnedRows some = rows.gather(block);
     write_section(file_, some.ids, scratch);
-    write_section(file_, some.points, scratch);
+    values.points = std::move(some.points);
+    values.shrink();
+    write_section(file_, values, scratch);
   }
 }
 
@@ -124,12 +160,14 @@ void ShardReader::read_rows(std::size_t first, std::size_t end, OwnedRows& rows,
   for (std::size_t block = first; block < end; ++block) count += file_.bytes_of(1 + 2 * block) / sizeof(Id);
   rows.points.reserve(count);
   rows.ids.reserve(count);
-  OwnedRows some;
+  Buffer<Id> ids;
+  BlockValues values;
   Bytes scratch;
   for (std::size_t block = first; block < end; ++block) {
-    read_section(file_, 1 + 2 * block, some.ids, scratch);
-    read_section(file_, 2 + 2 * block, some.points, scratch);
-    rows.append(some);
+    read_section(file_, 1 + 2 * block, ids, scratch);
+    rows.ids.insert(rows.ids.end(), ids.begin(), ids.end());
+    read_section(file_, 2 + 2 * block, values, scratch);
+    values.append_to(rows.points);
   }
 }
 

@@ -27,7 +27,7 @@ class Revision {
     // An orphan that must rise has then met every node that is higher than it was.
     std::ranges::stable_sort(orphans, {}, [&](std::uint32_t node) { return nodes_[node].top; });
     if (nodes_[root_].point == EarlierIndex::kRemoved) replace_root(orphans);
-    root_tile_ = space_.pack(TileLayout({&nodes_[root_].point, 1}));
+    root_tile_ = pack_points({&root_, 1});
     for (; !orphans.empty(); orphans.pop_back()) adopt(orphans.back());
     for (const Row row : homeless_) insert(row);
     std::ranges::sort(crowded_);
@@ -42,12 +42,13 @@ class Revision {
 
  private:
   static constexpr std::uint32_t kNone = ~std::uint32_t{0};
+  static constexpr float kCareForBuckets = 0.25F;
 
   struct Link {
     std::uint32_t parent = kNone;
-    float length = 0;                   // To the parent.
-    float radius = 0;                   // At least the length to every node below.
     float cover = 0;                    // The radius of its top level.
+    float radius = 0;                   // At least the length to every node below.
+    float reach = -1;                   // No node below covers a row that is further than this.
     std::unique_ptr<Tiles> children{};  // Packed when first needed.
   };
   struct Cover {
@@ -92,51 +93,84 @@ class Revision {
     }
   }
 
-  template <class Take>
-  void measure_children(std::uint32_t node, float reach, const Take& take) {
-    const std::vector<std::uint32_t>& children = nodes_[node].children;
-    if (!links_[node].children) {
-      std::vector<Row> points(children.size());
-      std::ranges::transform(children, points.begin(),
-                             [&](std::uint32_t child) { return nodes_[child].point; });
-      links_[node].children = space_.pack(TileLayout(points));
-    }
-    measure(*links_[node].children, reach,
-            [&](std::size_t place, float length) { take(children[place], length); });
+  const Tiles& children_of(std::uint32_t node) {
+    if (!links_[node].children) links_[node].children = pack_points(nodes_[node].children);
+    return *links_[node].children;
   }
 
+  [[nodiscard]] std::vector<Row> points_of(std::span<const std::uint32_t> nodes) const {
+    std::vector<Row> points(nodes.size());
+    std::ranges::transform(nodes, points.begin(), [&](std::uint32_t node) { return nodes_[node].point; });
+    return points;
+  }
+
+  [[nodiscard]] std::unique_ptr<Tiles> pack_points(std::span<const std::uint32_t> nodes) const {
+    return space_.pack(TileLayout(points_of(nodes)));
+  }
+
+  [[nodiscard]] std::vector<std::uint32_t> path_up_from(std::uint32_t node) const {
+    std::vector<std::uint32_t> path;
+    for (; node != kNone; node = links_[node].parent) path.push_back(node);
+    return path;
+  }
+
+  void take_in(std::uint32_t ancestor, std::uint32_t node, float length) {
+    const Link& below = links_[node];
+    Link& link = links_[ancestor];
+    link.radius = std::max(link.radius, length + below.radius);
+    link.reach = std::max(link.reach, length + std::max(below.cover, below.reach));
+  }
+
+  // Every node meets each of its ancestors, before it has a radius of its own, so the radii are the true
+  // ones.
   void measure_links() {
-    for (auto node = static_cast<std::uint32_t>(nodes_.size()); node-- > 0;) {
+    PerLane<float> no_limits;
+    no_limits.fill(kNoLimit);
+    for (std::uint32_t node = 0; node < nodes_.size(); ++node)
       links_[node].cover = tree_.radius_at(nodes_[node].top);
-      if (nodes_[node].children.empty()) continue;
-      load(nodes_[node].point);
-      measure_children(node, kNoLimit, [&](std::uint32_t child, float length) {
-        links_[child].parent = node;
-        links_[child].length = length;
-        links_[node].radius = std::max(links_[node].radius, length + links_[child].radius);
-      });
+    for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
+      const std::vector<std::uint32_t>& children = nodes_[node].children;
+      if (children.empty()) continue;
+      for (const std::uint32_t child : children) links_[child].parent = node;
+      const std::vector<std::uint32_t> path = path_up_from(node);
+      const Tiles& tiles = children_of(node);
+      for (std::size_t first = 0; first < path.size(); first += kLanes) {
+        const auto some = std::span(path).subspan(first, std::min(kLanes, path.size() - first));
+        packet_->load(space_.points(), points_of(some), Role::kStored);
+        for (std::size_t tile = 0; tile < tiles.layout().size(); ++tile) {
+          for_each_length(space_, *packet_, packet_->lanes(), tiles, tile, no_limits,
+                          [&](std::size_t lane, float length, std::size_t place) {
+                            take_in(some[lane], children[tile * kTileRows + place], length);
+                          });
+        }
+      }
     }
   }
 
-  // The nearest node above a level that covers the row. There is none only if lengths overflow.
-  Cover find_cover(Row row, int above = INT_MIN) {
+  // The nearest node above a level that covers the row. There is none only if lengths overflow. With
+  // `care` below 1, subtrees count as that much smaller than they are, and the node is only a near one.
+  Cover find_cover(Row row, int above = INT_MIN, float care = 1) {
     const float margin = space_.scale().gain * space_.scale().gain;
     Cover best;
+    const auto may_hold_better = [&](const Link& link, float length) {
+      return length <= std::min(link.reach, care * link.radius + best.length) * margin;
+    };
     const auto meet = [&](std::uint32_t node, float length) {
-      if (nodes_[node].top <= above) return;
-      if (length < best.length && length <= links_[node].cover) best = {node, length};
+      const bool better = length < best.length && length <= links_[node].cover;
+      if ((!better && !may_hold_better(links_[node], length)) || nodes_[node].top <= above) return;
+      if (better) best = {node, length};
       if (!nodes_[node].children.empty()) pending_.push_back({node, length});
     };
     load(row);
     measure(*root_tile_, kNoLimit, [&](std::size_t /*place*/, float length) { meet(root_, length); });
     while (!pending_.empty()) {
-      const auto [node, length] = pending_.back();
+      const Cover next = pending_.back();
       pending_.pop_back();
-      const std::uint32_t highest = nodes_[node].children.front();
-      const float reach = (std::min(best.length, links_[highest].cover) + links_[node].radius) * margin;
-      if (nodes_[highest].top <= above || length > reach) continue;
+      if (!may_hold_better(links_[next.node], next.length)) continue;
+      const std::vector<std::uint32_t>& children = nodes_[next.node].children;
       const std::size_t first = pending_.size();
-      measure_children(node, reach, meet);
+      measure(children_of(next.node), kNoLimit,
+              [&](std::size_t place, float length) { meet(children[place], length); });
       std::ranges::sort(std::span(pending_).subspan(first), std::greater(), &Cover::length);
     }
     return best;
@@ -153,6 +187,7 @@ class Revision {
     return static_cast<std::uint32_t>(nodes_.size() - 1);
   }
 
+  // The node's point is loaded.
   void attach(std::uint32_t node, Cover parent) {
     if (parent.length > 0) set_top(node, std::max(nodes_[node].top, tree_.level_below(parent.length)));
     std::vector<std::uint32_t>& siblings = nodes_[parent.node].children;
@@ -160,11 +195,9 @@ class Revision {
     siblings.insert(std::ranges::upper_bound(siblings, top_of(node), std::greater(), top_of), node);
     links_[parent.node].children.reset();
     links_[node].parent = parent.node;
-    links_[node].length = parent.length;
-    for (; node != root_; node = links_[node].parent) {
-      float& radius = links_[links_[node].parent].radius;
-      radius = std::max(radius, links_[node].length + links_[node].radius);
-    }
+    const std::vector<std::uint32_t> path = path_up_from(parent.node);
+    measure(*pack_points(path), kNoLimit,
+            [&](std::size_t place, float length) { take_in(path[place], node, length); });
   }
 
   // The highest orphan is alone on every level above its own.
@@ -192,14 +225,20 @@ class Revision {
   }
 
   // As in construction, a bucket takes the rows that are left below the node's last child.
+  [[nodiscard]] bool fits_bucket(Cover cover) const {
+    if (cover.node == kNone) return false;
+    const std::vector<std::uint32_t>& children = nodes_[cover.node].children;
+    return children.empty() || cover.length <= links_[children.back()].cover;
+  }
+
+  // Only a new node needs the very nearest cover. Most rows find a bucket in a far quicker search.
   void insert(Row row) {
-    const Cover parent = find_cover(row);
+    Cover parent = find_cover(row, INT_MIN, kCareForBuckets);
+    if (!fits_bucket(parent)) parent = find_cover(row);
     if (parent.node == kNone) return nodes_[root_].bucket.push_back(row);
-    CoverTree::Node& node = nodes_[parent.node];
-    if (!node.children.empty() && parent.length > links_[node.children.back()].cover)
-      return attach(add_node(row), parent);
-    node.bucket.push_back(row);
-    if (node.bucket.size() >= bucket_size_) crowded_.push_back(parent.node);
+    if (!fits_bucket(parent)) return attach(add_node(row), parent);
+    nodes_[parent.node].bucket.push_back(row);
+    if (nodes_[parent.node].bucket.size() >= bucket_size_) crowded_.push_back(parent.node);
   }
 
   // Makes nodes of a bucket's furthest rows, each taking the rows nearer to it, until the rest fit.
