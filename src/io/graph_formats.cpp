@@ -34,6 +34,7 @@ bool always(const std::filesystem::path& /*path*/) { return true; }
 constexpr EdgeSize kEdgeLine{21, 8, true};
 constexpr GraphTraits kWeightedEdges{
     .distances = false, .weights = true, .each_edge_once = true, .names = true};
+constexpr GraphTraits kScanpyGraph{.weights = true, .one_length = true, .names = true};
 
 // The first match counts.
 constexpr std::array kGraphFormats{
@@ -45,6 +46,19 @@ constexpr std::array kGraphFormats{
     GraphFormat{".ivecs", make_ivecs_writer, open_ivecs_graph, nullptr, {4, 4}, {.one_length = true}},
     GraphFormat{".mtx", make_mtx_writer, open_mtx_graph, is_mtx_result, kEdgeLine},
     GraphFormat{".ncol", make_ncol_writer, open_ncol_graph, always, kEdgeLine, kWeightedEdges},
+    GraphFormat{".hdf5",
+                make_ann_benchmarks_writer,
+                open_ann_benchmarks_graph,
+                is_ann_benchmarks_result,
+                {8, 16},
+                {.one_length = true}},
+    GraphFormat{".h5",
+                make_ann_benchmarks_writer,
+                open_ann_benchmarks_graph,
+                is_ann_benchmarks_result,
+                {8, 16},
+                {.one_length = true}},
+    GraphFormat{".h5ad", make_h5ad_writer, open_h5ad_graph, is_h5ad_result, {24, 40}, kScanpyGraph},
 };
 
 const GraphFormat* find_format(std::string_view name) {

@@ -32,11 +32,6 @@ std::unique_ptr<Reader> open_text(Source source, const ReadOptions& options) {
   return (options.strings ? open_lines : open_table)(std::move(source), options);
 }
 
-std::unique_ptr<Reader> refuse_hdf5(Source source, const ReadOptions& /*options*/) {  // NOLINT(performance-*)
-  throw InputError("{} is HDF5, which cannot be read; save the matrix as .npy or as a SciPy .npz",
-                   source.name());
-}
-
 constexpr InputFormat kText{".csv .tsv", open_text, nullptr, Holds::kEither};
 constexpr std::array kFormats{
     kText,
@@ -53,7 +48,7 @@ constexpr std::array kFormats{
     InputFormat{".mtx", open_matrix_market, looks_like_matrix_market},
     InputFormat{".fasta .fa .faa .fna", open_fasta, looks_like_fasta, Holds::kStrings},
     InputFormat{".svm .libsvm .svmlight", open_libsvm, looks_like_libsvm},
-    InputFormat{".h5 .hdf5 .h5ad", refuse_hdf5, nullptr, Holds::kEither},
+    InputFormat{".h5 .hdf5 .hdf .h5ad", open_hdf5, looks_like_hdf5},
 };
 
 // The name decides; failing that, the content, among the formats that suit the metric.
@@ -98,6 +93,12 @@ std::unique_ptr<Reader> open_now(const std::filesystem::path& path, const ReadOp
   if (format.holds == Holds::kNumbers && options.strings) {
     throw InputError("{} holds numbers, but the metric compares strings: give text or FASTA", source.name());
   }
+  if (!options.dataset.empty() && format.open != open_hdf5 && format.open != open_npz)
+    throw InputError("--dataset is for HDF5, .h5ad and .npz files, but {} is none of these", source.name());
+  if (!options.name_column.empty() && (format.open != open_text || options.strings))
+    throw InputError("--name-column is for tables, but {} is not read as one", source.name());
+  if (options.names && format.open != open_text && format.open != open_fasta && format.open != open_hdf5)
+    refuse_names(source.name());
   return format.open(std::move(source), options);
 }
 
@@ -128,6 +129,11 @@ class PipeReader final : public Reader {
 };
 
 }  // namespace
+
+void refuse_names(const std::string& file) {
+  throw InputError("{} has no row names; give them with --names-file, or a table's column with --name-column",
+                   file);
+}
 
 void refuse_dataset(const std::string& file, const std::string& wanted,
                     std::span<const std::string> present) {

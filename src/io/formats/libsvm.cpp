@@ -47,7 +47,7 @@ class LibsvmReader final : public TextReader {
   std::string describe() const override { return "LIBSVM, sparse; left out the labels"; }
 
  private:
-  Points parse(const TextPieces& pieces) const override {
+  Points parse(const TextPieces& pieces, std::span<Names> /*names*/) const override {
     return pieces.collect(Kind::kSparse, [&](std::size_t piece, Points& rows) {
       Buffer<SparseEntry> row;
       pieces.for_each_line(piece, [&](std::string_view line) {

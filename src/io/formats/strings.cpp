@@ -1,6 +1,4 @@
 // Strings: one a line, or one for each FASTA record.
-#include <cwchar>
-#include <locale>
 #include <utility>
 
 #include "src/io/formats/formats.h"
@@ -14,49 +12,41 @@ namespace {
 constexpr char kRecordMark = '>';
 
 void append_characters(std::string_view utf8, std::u32string& characters) {
-  static const auto& decoder =
-      std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
-  const std::size_t start = characters.size();
-  characters.resize(start + utf8.size());
-  const auto* bytes = reinterpret_cast<const char8_t*>(utf8.data());
-  const char8_t* read = bytes;
-  char32_t* written = nullptr;
-  std::mbstate_t state{};
-  decoder.in(state, bytes, bytes + utf8.size(), read, characters.data() + start,
-             characters.data() + characters.size(), written);
-  if (read != bytes + utf8.size())
+  if (!decode_utf8(utf8, characters))
     throw LineFault("it is not valid UTF-8; convert the file, for example with iconv");
-  characters.resize(static_cast<std::size_t>(written - characters.data()));
 }
 
 // An empty line is the empty string, so that ids follow line numbers.
 class LinesReader final : public TextReader {
  public:
-  explicit LinesReader(Source source) : TextReader(std::move(source), 1) {}
+  LinesReader(Source source, bool named) : TextReader(std::move(source), 1), named_(named) {}
 
   std::string describe() const override { return "text, one string a line"; }
 
  private:
-  Points parse(const TextPieces& pieces) const override {
+  Points parse(const TextPieces& pieces, std::span<Names> names) const override {
     return pieces.collect(Kind::kText, [&](std::size_t piece, Points& rows) {
       std::u32string characters;
       pieces.for_each_line(piece, [&](std::string_view line) {
         characters.clear();
         append_characters(line, characters);
         rows.push_back(std::as_bytes(std::span(characters)));
+        if (named_) names[piece].push_back(line);
       });
     });
   }
+
+  bool named_;
 };
 
 class FastaReader final : public TextReader {
  public:
-  explicit FastaReader(Source source) : TextReader(std::move(source), 1, kRecordMark) {}
+  FastaReader(Source source, bool named) : TextReader(std::move(source), 1, kRecordMark), named_(named) {}
 
   std::string describe() const override { return "FASTA, one string a record"; }
 
  private:
-  Points parse(const TextPieces& pieces) const override {
+  Points parse(const TextPieces& pieces, std::span<Names> names) const override {
     return pieces.collect(Kind::kText, [&](std::size_t piece, Points& rows) {
       std::optional<std::u32string> sequence;
       const auto end_record = [&] {
@@ -66,6 +56,8 @@ class FastaReader final : public TextReader {
         if (line.starts_with(kRecordMark)) {
           end_record();
           sequence.emplace();
+          line.remove_prefix(1);
+          if (named_) names[piece].push_back(take_word(line).value_or(""));
         } else if (!line.starts_with(';')) {
           while (const auto letters = take_word(line)) {
             if (!sequence) throw LineFault("a FASTA sequence needs a line above it that starts with >");
@@ -76,6 +68,8 @@ class FastaReader final : public TextReader {
       end_record();
     });
   }
+
+  bool named_;
 };
 
 void begin_strings(Source& source, const ReadOptions& options) {
@@ -91,12 +85,12 @@ bool looks_like_fasta(std::string_view head) {
 
 std::unique_ptr<Reader> open_fasta(Source source, const ReadOptions& options) {
   begin_strings(source, options);
-  return std::make_unique<FastaReader>(std::move(source));
+  return std::make_unique<FastaReader>(std::move(source), options.names);
 }
 
 std::unique_ptr<Reader> open_lines(Source source, const ReadOptions& options) {
   begin_strings(source, options);
-  return std::make_unique<LinesReader>(std::move(source));
+  return std::make_unique<LinesReader>(std::move(source), options.names);
 }
 
 }  // namespace rankcover

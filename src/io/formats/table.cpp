@@ -18,10 +18,11 @@ class TableReader final : public TextReader {
       : TextReader(std::move(source), layout.first_line), layout_(std::move(layout)) {}
 
   std::string describe() const override { return layout_.description; }
+  std::vector<std::string> coordinate_names() const override { return layout_.coordinate_names; }
 
  private:
   // Counting first lets every thread parse straight into the rows' final place.
-  Points parse(const TextPieces& pieces) const override {
+  Points parse(const TextPieces& pieces, std::span<Names> names) const override {
     std::vector<std::size_t> first_row(pieces.size() + 1);
     parallel_for(pieces.size(), [&](std::size_t piece) { first_row[piece + 1] = count_rows(pieces, piece); });
     std::partial_sum(first_row.begin(), first_row.end(), first_row.begin());
@@ -29,11 +30,13 @@ class TableReader final : public TextReader {
       parallel_for(pieces.size(), [&](std::size_t piece) {
         RowParser parser(layout_);
         std::size_t row = first_row[piece];
+        names[piece] = {};
         pieces.for_each_line(piece, [&](std::string_view line) {
           if (!parser.is_row(line)) return;
           const std::span<const double> values = parser.parse(line);
           if (row == first_row[piece + 1]) throw changed();
           store_rows(values, points, row++);
+          if (layout_.name_column) names[piece].push_back(parser.name(line));
         });
         if (row != first_row[piece + 1]) throw changed();
       });
@@ -58,7 +61,7 @@ class TableReader final : public TextReader {
 }  // namespace
 
 std::unique_ptr<Reader> open_table(Source source, const ReadOptions& options) {
-  TableLayout layout = read_table_layout(source, options.columns);
+  TableLayout layout = read_table_layout(source, options);
   return std::make_unique<TableReader>(std::move(source), std::move(layout));
 }
 

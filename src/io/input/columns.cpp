@@ -24,16 +24,18 @@ std::optional<Range> parse_range(std::string_view item, std::size_t count) {
   return Range{*first, *last};
 }
 
-Range find_name(const std::string& file, std::string_view name, std::span<const std::string> names) {
+Range find_name(const std::string& file, std::string_view name, std::span<const std::string> names,
+                std::string_view option) {
   if (names.empty()) {
-    throw InputError("--columns: {} is not a number or a range such as 1-3, and {} has no header",
+    throw InputError("{}: {} is not a number or a range such as 1-3, and {} has no header", option,
                      shown(name), file);
   }
   const auto found = std::ranges::find(names, name);
   if (name.empty() || found == names.end())
-    throw InputError("--columns: {} has no column named {}", file, shown(name));
+    throw InputError("{}: {} has no column named {}", option, file, shown(name));
   if (std::ranges::count(names, name) > 1) {
-    throw InputError("--columns: {} has several columns named {}; give the number of one", file, shown(name));
+    throw InputError("{}: {} has several columns named {}; give the number of one", option, file,
+                     shown(name));
   }
   const auto column = static_cast<std::size_t>(found - names.begin()) + 1;
   return {column, column};
@@ -42,7 +44,7 @@ Range find_name(const std::string& file, std::string_view name, std::span<const 
 }  // namespace
 
 Columns select_columns(const std::string& file, std::string_view list, std::size_t count,
-                       std::span<const std::string> names) {
+                       std::span<const std::string> names, std::string_view option) {
   if (count == 0) throw InputError("{}: its rows have no columns", file);
   if (count > kMostDenseColumns) {
     throw InputError("{}: {} columns are more than the limit of {}", file, count, kMostDenseColumns);
@@ -55,14 +57,14 @@ Columns select_columns(const std::string& file, std::string_view list, std::size
     const std::string_view item = trimmed(list.substr(start, end - start));
     start = end + 1;
     const std::optional<Range> range = parse_range(item, count);
-    const auto [first, last] = range ? *range : find_name(file, item, names);
+    const auto [first, last] = range ? *range : find_name(file, item, names, option);
     if (first == 0 || std::max(first, last) > count) {
-      throw InputError("--columns {}: the columns of {} are numbered 1 to {}", item, file, count);
+      throw InputError("{} {}: the columns of {} are numbered 1 to {}", option, item, file, count);
     }
     if (first > last)
-      throw InputError("--columns {}: a range goes from the lower number to the higher", item);
+      throw InputError("{} {}: a range goes from the lower number to the higher", option, item);
     for (std::size_t column = first - 1; column < last; ++column) {
-      if (taken[column]) throw InputError("--columns {}: column {} is listed twice", list, column + 1);
+      if (taken[column]) throw InputError("{} {}: column {} is listed twice", option, list, column + 1);
       taken[column] = true;
       columns.push_back(column);
     }

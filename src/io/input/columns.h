@@ -14,7 +14,8 @@ using Columns = std::vector<std::size_t>;
 
 // An empty `list` selects all `count` columns. `names` is the header, if the file has one.
 [[nodiscard]] Columns select_columns(const std::string& file, std::string_view list, std::size_t count,
-                                     std::span<const std::string> names = {});
+                                     std::span<const std::string> names = {},
+                                     std::string_view option = "--columns");
 
 // As one would type them: "1-3,7".
 [[nodiscard]] std::string spell_columns(const Columns& columns);

@@ -63,6 +63,19 @@ std::span<const double> RowParser::parse(std::string_view line) {
   return values_;
 }
 
+std::string_view RowParser::name(std::string_view line) {
+  split_cells(line, layout_.separator, cells_);
+  if (layout_.separator == kSpaces) join_name();
+  const std::string_view cell = cells_.at(*layout_.name_column);
+  const std::string_view before(line.data(), cell.data());
+  if (!trimmed(before).ends_with('"') || cell.find('"') == std::string_view::npos) return cell;
+  // Inside quotes, a quote is doubled.
+  name_.clear();
+  for (std::size_t at = 0; at < cell.size(); at += cell.substr(at).starts_with("\"\"") ? 2 : 1)
+    name_ += cell[at];
+  return name_;
+}
+
 // The first cell is not read, but it may show that the line is no point.
 void RowParser::check_name(std::string_view line) const {
   if (layout_.separator == kSpaces) return;
@@ -132,7 +145,8 @@ void RowParser::join_name() {
   if (!layout_.starts_with_text() || cells_.size() <= layout_.width()) return;
   const auto surplus = std::span(cells_).subspan(1, cells_.size() - layout_.width());
   if (std::ranges::count(surplus, Content::kNumber, content_of) == 0) {
-    cells_.erase(cells_.begin(), cells_.begin() + std::ssize(surplus));
+    cells_[0] = {cells_[0].begin(), surplus.back().end()};
+    cells_.erase(cells_.begin() + 1, cells_.begin() + 1 + std::ssize(surplus));
   }
 }
 

@@ -21,6 +21,8 @@ class RowParser {
   }
   // The coordinates, valid until the next call, or a LineFault.
   [[nodiscard]] std::span<const double> parse(std::string_view line);
+  // The name in a line that was parsed, valid until the next call.
+  [[nodiscard]] std::string_view name(std::string_view line);
 
  private:
   [[nodiscard]] bool is_unusual_row(std::string_view line);
@@ -34,6 +36,7 @@ class RowParser {
   std::vector<double> values_;
   std::vector<double*> targets_;  // For each column of the file, its place in values_, if it has one.
   Cells cells_;
+  std::string name_;
 };
 
 }  // namespace rankcover

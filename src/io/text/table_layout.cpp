@@ -4,6 +4,7 @@
 #include <span>
 
 #include "src/io/file_name.h"
+#include "src/io/formats/formats.h"
 #include "src/io/text/table_sample.h"
 #include "src/io/text/text_reader.h"
 #include "src/io/text/words.h"
@@ -169,6 +170,22 @@ class PreambleFinder {
   const std::string& file_;
 };
 
+// The column that the user chose; or else one of text or ids at the left, or one of text at the right.
+std::size_t find_name_column(const TableLayout& layout, std::span<const std::string> names,
+                             const std::string& chosen, const std::string& file) {
+  if (!chosen.empty()) {
+    const Columns columns = select_columns(file, chosen, layout.width(), names, "--name-column");
+    if (columns.size() != 1) throw InputError("--name-column {}: give one column", chosen);
+    return columns[0];
+  }
+  const auto first = static_cast<std::size_t>(
+      std::ranges::find_if(layout.contents, [](Content content) { return content != Content::kEmpty; }) -
+      layout.contents.begin());
+  if (layout.contents[first] == Content::kText || (!names.empty() && is_id_name(names[first]))) return first;
+  if (layout.contents.back() != Content::kText) refuse_names(file);
+  return layout.width() - 1;
+}
+
 // Labels and ids at the table's edges are not coordinates. Returns a note of what it left out.
 std::string leave_out_labels(TableLayout& layout, std::span<const std::string> names) {
   Columns& columns = layout.coordinates;
@@ -187,6 +204,8 @@ std::string leave_out_labels(TableLayout& layout, std::span<const std::string> n
     leave_out(columns.begin(), "ids");
   }
   if (columns.size() > 1 && layout.contents.back() == Content::kText) leave_out(columns.end() - 1, "text");
+  const auto named = std::ranges::find(columns, layout.name_column.value_or(layout.width()));
+  if (columns.size() > 1 && named != columns.end()) leave_out(named, "names");
   return note;
 }
 
@@ -220,7 +239,7 @@ TableLayout layout_without_rows(Source& source, const TableSample& sample) {
 
 }  // namespace
 
-TableLayout read_table_layout(Source& source, std::string_view columns) {
+TableLayout read_table_layout(Source& source, const ReadOptions& options) {
   begin_text(source);
   const TableSample sample = sample_table(source);
   if (sample.columns.empty()) return layout_without_rows(source, sample);
@@ -235,10 +254,16 @@ TableLayout read_table_layout(Source& source, std::string_view columns) {
   // numpy.savetxt() writes the header as a comment.
   const Cells& comment = sample.comment.cells;
   const bool named_by_comment = preamble.names.empty() && comment.size() == layout.width();
-  layout.coordinates = select_columns(
-      source.name(), columns, layout.width(),
-      named_by_comment ? std::vector<std::string>(comment.begin(), comment.end()) : preamble.names);
-  const std::string left_out = columns.empty() ? leave_out_labels(layout, preamble.names) : "";
+  const std::vector<std::string> names =
+      named_by_comment ? std::vector<std::string>(comment.begin(), comment.end()) : preamble.names;
+  layout.coordinates = select_columns(source.name(), options.columns, layout.width(), names);
+  if (options.names) {
+    layout.name_column = find_name_column(layout, options.name_column.empty() ? preamble.names : names,
+                                          options.name_column, source.name());
+  }
+  const std::string left_out = options.columns.empty() ? leave_out_labels(layout, preamble.names) : "";
+  for (const std::size_t column : layout.has_header ? layout.coordinates : Columns())
+    layout.coordinate_names.push_back(names[column]);
   layout.description =
       fmt::format("{}, {}{}{}{}", format_name(layout), describe_columns(layout.coordinates, layout.width()),
                   left_out, preamble.note.empty() ? "" : "; ", preamble.note);

@@ -7,6 +7,7 @@
 
 #include "src/io/input/columns.h"
 #include "src/io/input/source.h"
+#include "src/io/reader.h"
 #include "src/io/text/cells.h"
 
 namespace rankcover {
@@ -17,6 +18,8 @@ struct TableLayout {
   bool has_header = false;
   std::vector<Content> contents;  // Of every column of the file.
   Columns coordinates;
+  std::vector<std::string> coordinate_names;  // If there is a header.
+  std::optional<std::size_t> name_column;     // If names were asked for.
   std::uint64_t first_line = 1;
   std::string description;
 
@@ -24,7 +27,7 @@ struct TableLayout {
   [[nodiscard]] bool starts_with_text() const { return !contents.empty() && contents[0] == Content::kText; }
 };
 
-// Consumes the title and the header. `columns` is the value of --columns.
-[[nodiscard]] TableLayout read_table_layout(Source& source, std::string_view columns);
+// Consumes the title and the header.
+[[nodiscard]] TableLayout read_table_layout(Source& source, const ReadOptions& options);
 
 }  // namespace rankcover

@@ -149,13 +149,21 @@ TextReader::TextReader(Source source, std::uint64_t first_line, std::optional<ch
       next_line_(first_line),
       record_mark_(record_mark) {}
 
+Points TextReader::read(const TextPieces& pieces) {
+  std::vector<Names> names(pieces.size());
+  Points points = parse(pieces, names);
+  names_ = {};
+  for (const Names& piece : names) names_.append(piece);
+  return points;
+}
+
 Points TextReader::read_part(std::size_t part, std::size_t parts) {
   const auto view = [&](std::uint64_t offset, std::size_t size, Buffer<char>& buffer) {
     buffer.resize(size);
     source_.read_at(offset, buffer);
     return std::string_view(buffer.data(), size);
   };
-  return parse(
+  return read(
       TextPieces({source_.name(), view, start_, source_.size(), first_line_}, part, parts, record_mark_));
 }
 
@@ -167,7 +175,7 @@ std::optional<Points> TextReader::next_batch() {
     const auto view = [&](std::uint64_t offset, std::size_t size, Buffer<char>& /*buffer*/) {
       return text.substr(offset, size);
     };
-    Points batch = parse(TextPieces({source_.name(), view, 0, text.size(), next_line_}, 0, 1, record_mark_));
+    Points batch = read(TextPieces({source_.name(), view, 0, text.size(), next_line_}, 0, 1, record_mark_));
     next_line_ += count_line_starts(text) + 1;
     source_.skip(text.size());
     if (batch.size() > 0) return batch;

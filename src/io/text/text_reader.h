@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "src/core/error.h"
@@ -76,19 +77,24 @@ class TextReader : public Reader {
   bool splits() const override { return source_.seekable(); }
   Points read_part(std::size_t part, std::size_t parts) override;
   std::optional<Points> next_batch() override;
+  Names take_names() override { return std::exchange(names_, {}); }
 
  protected:
   // The rows start at the source's position, which is on line `first_line`.
   TextReader(Source source, std::uint64_t first_line, std::optional<char> record_mark = std::nullopt);
 
   [[nodiscard]] const std::string& name() const { return source_.name(); }
-  [[nodiscard]] virtual Points parse(const TextPieces& pieces) const = 0;
+  // If names were asked for, it puts each piece's into `names`.
+  [[nodiscard]] virtual Points parse(const TextPieces& pieces, std::span<Names> names) const = 0;
 
  private:
+  Points read(const TextPieces& pieces);
+
   Source source_;
   std::uint64_t start_;
   std::uint64_t first_line_;
   std::uint64_t next_line_;
+  Names names_;
   std::optional<char> record_mark_;
 };
 

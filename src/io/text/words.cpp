@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cwchar>
+#include <locale>
 
 namespace rankcover {
 
@@ -42,6 +44,26 @@ std::string shown(std::string_view text) {
   std::ranges::replace_if(
       start, [](unsigned char c) { return c < ' '; }, '?');
   return '"' + start + (length < text.size() ? "...\"" : "\"");
+}
+
+bool decode_utf8(std::string_view text, std::u32string& characters) {
+  static const auto& decoder =
+      std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
+  const std::size_t start = characters.size();
+  characters.resize(start + text.size());
+  const auto* bytes = reinterpret_cast<const char8_t*>(text.data());
+  const char8_t* read = bytes;
+  char32_t* written = nullptr;
+  std::mbstate_t state{};
+  decoder.in(state, bytes, bytes + text.size(), read, characters.data() + start,
+             characters.data() + characters.size(), written);
+  characters.resize(static_cast<std::size_t>(written - characters.data()));
+  return read == bytes + text.size();
+}
+
+bool is_utf8(std::string_view text) {
+  std::u32string characters;
+  return decode_utf8(text, characters);
 }
 
 std::optional<std::uint64_t> parse_count(std::string_view text) {

@@ -18,6 +18,10 @@ std::optional<std::string_view> take_word(std::string_view& text, std::string_vi
 // Quoted, shortened and made printable, for a message.
 [[nodiscard]] std::string shown(std::string_view text);
 
+// Appends the characters. False if the text is not UTF-8.
+bool decode_utf8(std::string_view text, std::u32string& characters);
+[[nodiscard]] bool is_utf8(std::string_view text);
+
 // The whole text must be the number. NaN and infinity count as numbers.
 [[nodiscard]] std::optional<std::uint64_t> parse_count(std::string_view text);
 [[nodiscard]] std::optional<double> parse_number(std::string_view text, char decimal_mark = '.');
