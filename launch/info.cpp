@@ -50,6 +50,7 @@ Json describe_index(Transport& transport, const std::filesystem::path& folder) {
   std::string chosen;
   for (const ShardEntry& shard : manifest.shards) add_name(chosen, shard.index);
   if (search.index.name() == kAutoIndex) facts["chosen"] = chosen;
+  if (search.recall) facts["recall"] = *search.recall;
   facts["seed"] = search.seed;
   for (const ShardEntry& shard : manifest.shards) facts["shards"].push_back(shard.rows);
   std::uint64_t bytes = 0;

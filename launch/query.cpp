@@ -2,10 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "coordinator/collectives.h"
 #include "launch/progress.h"
 #include "launch/report.h"
-#include "src/core/error.h"
 
 namespace rankcover {
 
@@ -15,10 +13,6 @@ void run(const Context& context, const QueryCommand& command) {
   request.queries.columns = command.query_columns.value_or(request.source.columns);
   request.batch_bytes = std::min(request.batch_bytes, context.share.memory_bytes / 8);
   const bool piped = is_standard_output(request.output.path);
-  agree(context.transport, [&] {
-    if (piped && command.report.json)
-      throw InputError("--json and -o - would share standard output; use --stats FILE");
-  });
   check_report(context.transport, command.report,
                {request.source.files.front(), request.source.files.front() / "manifest.json",
                 request.queries.files.front(), request.output.path});

@@ -72,9 +72,9 @@ Holdings read_holdings(Transport& transport, const Snapshot& snapshot) {
 
 }  // namespace
 
-void Holdings::use_weights(const std::vector<double>& weights) {
-  same_chart &= weights == schema.search.metric.weights;
-  schema.search.metric.weights = weights;
+void Holdings::search_for(const SearchRequest& search) {
+  same_chart &= search.metric.weights == schema.search.metric.weights;
+  schema.search = search;
 }
 
 void Holdings::make_room_for(Kind kind) {

@@ -20,7 +20,8 @@ struct Holdings {
   // Whether the principal axes and the saved choices still suit the rows.
   bool same_chart = false;
 
-  void use_weights(const std::vector<double>& weights);
+  // The request has the schema's metric, but perhaps other weights.
+  void search_for(const SearchRequest& search);
   // Gives the rows a wider number type, if they need it to be compared with rows that are read as `kind`.
   void make_room_for(Kind kind);
 };

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "coordinator/collectives.h"
+#include "coordinator/store/approximation.h"
 #include "coordinator/store/shard_names.h"
 #include "src/core/sampling.h"
 
@@ -12,7 +13,7 @@ namespace rankcover {
 namespace {
 
 // Queries may ask for anything. Trials go by this.
-constexpr Goal kUsualGoal{.count = 10};
+Goal likeliest_goal(const SearchRequest& search) { return {.count = search.k.value_or(10)}; }
 
 }  // namespace
 
@@ -39,6 +40,13 @@ void IndexWriter::write_all(Manifest& manifest, SharedTables& tables, OwnedRows 
   const Geometry geometry(transport_, manifest.schema, manifest.schema.metric()->measure_longest(rows.points),
                           draw_sample(transport_, rows, count), manifest.planned_rows, nullptr);
   tables.axes = geometry.plan().axes();
+  SearchRequest& search = manifest.schema.search;
+  // Only a build may settle on approximate answers.
+  if (earlier == nullptr) {
+    const Setting setting = geometry.plan().setting(likeliest_goal(search));
+    if (const auto approximation = worthwhile_approximation(transport_, search, setting, rows.ids.size()))
+      search.index = approximation->index;
+  }
 
   observer_.begin_phase("partition");
   const Buffer<std::uint32_t> owners = cut_evenly(geometry, rows, count);
@@ -97,7 +105,7 @@ ShardEntry IndexWriter::write_shard(const Manifest& manifest, const Geometry& ge
   entry.scale = geometry.longest();
   // On another scale all lengths differ, and what held of the old index no longer does.
   if (entry.scale != manifest.shards[number].scale) held.index = {};
-  const Shard shard(std::move(rows), geometry.plan().setting(kUsualGoal),
+  const Shard shard(std::move(rows), geometry.plan().setting(likeliest_goal(search)),
                     {.spec = search.index, .seed = search.seed, .purpose = Purpose::kSaving},
                     std::move(held.index), same_chart);
   entry.index = shard.index_name();

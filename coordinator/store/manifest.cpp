@@ -68,6 +68,8 @@ Manifest manifest_from(const Json& json) {
   search.tfidf = json.at("tfidf");
   search.index = Spec(json.at("index").get<std::string>());
   search.seed = json.at("seed");
+  if (json.contains("recall")) search.recall = json["recall"].get<double>();
+  if (json.contains("k")) search.k = json["k"].get<std::uint64_t>();
   manifest.schema.kind = kind_named(json.at("type"));
   manifest.schema.columns = json.at("columns");
   manifest.schema.selected_columns = json.at("selected_columns");
@@ -113,6 +115,8 @@ std::string manifest_text(const Manifest& manifest) {
             {"rows", manifest.rows()},
             {"next_id", manifest.next_id},
             {"planned_rows", manifest.planned_rows}};
+  if (search.recall) json["recall"] = *search.recall;
+  if (search.k) json["k"] = *search.k;
   if (manifest.shared) json["shared"] = json_of(*manifest.shared);
   for (const ShardEntry& shard : manifest.shards) json["shards"].push_back(json_of(shard));
   std::string body = json.dump(2, ' ', false, Json::error_handler_t::replace);

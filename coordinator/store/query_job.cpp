@@ -4,41 +4,16 @@
 
 #include "coordinator/collectives.h"
 #include "coordinator/store/query_stream.h"
+#include "coordinator/store/saved_options.h"
 #include "coordinator/store/shard_set.h"
 #include "src/core/error.h"
 #include "src/core/sampling.h"
-#include "src/index/registry.h"
 
 namespace rankcover {
 namespace {
 
 // An answer is copied a few times between the collector and the file.
 constexpr std::uint64_t kBytesPerNeighbor = 4 * sizeof(Neighbor);
-
-// The index decides the metric. Options that repeat its own are harmless, and others are mistakes.
-SearchRequest with_saved(const QueryRequest& request, const SearchRequest& saved) {
-  const SearchRequest& asked = request.search;
-  const auto refuse_if = [&](bool differs, std::string_view option, const std::string& built) {
-    if (!differs) return;
-    throw InputError("{}: {} was built {}; leave the option out, or build another index", option,
-                     request.source.name(), built);
-  };
-  refuse_if(request.metric_given && asked.metric.spec.text() != saved.metric.spec.text(), "--metric",
-            "with " + saved.metric.spec.text());
-  refuse_if(!asked.metric.box.empty() && asked.metric.box != saved.metric.box, "--box", "with another box");
-  refuse_if(asked.metric.packed && !saved.metric.packed, "--packed", "without it");
-  refuse_if(asked.tfidf && !saved.tfidf, "--tfidf", "without it");
-  const bool index_given = asked.index.name() != kAutoIndex;
-  refuse_if(index_given && asked.index.name() != saved.index.name(), "--index", "with " + saved.index.text());
-
-  SearchRequest search = asked;
-  search.metric = saved.metric;
-  if (!asked.metric.weights.empty()) search.metric.weights = asked.metric.weights;
-  search.tfidf = saved.tfidf;
-  if (!index_given) search.index = saved.index;
-  search.seed = saved.seed;
-  return search;
-}
 
 class QueryJob {
  public:
@@ -65,8 +40,11 @@ class QueryJob {
     if (!is_standard_output(request_.output.path)) open_output(facts);
     observer_.begin_phase(saved_ ? "open" : "build");
     held.make_room_for(batch_.shape.kind);
-    shards_.emplace(transport_, std::move(held),
-                    search_.k ? Goal{.count = *search_.k} : Goal{.radius = search_.radius});
+    // An approximate index takes longer to build than a few exact answers do.
+    const bool many_queries = !live_ && (!batch_.last || 10 * batch_.size >= rows_);
+    shards_.emplace(transport_, std::move(held), !saved_ && many_queries);
+    observer_.begin_phase("calibrate");
+    shards_->calibrate_effort();
     if (!output_) open_output(facts);
 
     std::uint64_t queries = 0;
@@ -93,8 +71,8 @@ class QueryJob {
     if (saved_) snapshot.emplace(transport_, source);
     agree(transport_, [&] {
       if (snapshot) search_ = with_saved(request_, snapshot->manifest().schema.search);
-      check_search(search_);
       check_indexable(search_);
+      check_search(search_);
       if (transport_.rank() == 0) check_files();
     });
 
@@ -114,7 +92,7 @@ class QueryJob {
       check_search(search_);
     });
     check_against(held.schema, held.rows);
-    held.use_weights(search_.metric.weights);
+    held.search_for(search_);
     return held;
   }
 

@@ -107,9 +107,14 @@ void Schema::check_weighted(const OwnedRows& rows, const std::string& file) cons
   });
 }
 
-void check_indexable(const SearchRequest& search) {
-  check_metric(search.metric);
+void check_indexable(SearchRequest search) {
+  if (!search.k && search.radius == kInfinity) search.k = 1;
   check_index(search.index);
+  if (search.index.name() != kAutoIndex && find_index(search.index.name()).graph_only) {
+    throw InputError("--index {} only makes graphs and cannot answer outside queries; use rct or lsh",
+                     search.index.name());
+  }
+  check_search(search);
 }
 
 void narrow(Points& points) { narrow_to(points, narrowest_kind(points)); }

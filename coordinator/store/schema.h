@@ -32,8 +32,8 @@ struct Schema {
   void check_weighted(const OwnedRows& rows, const std::string& file) const;
 };
 
-// Refuses a metric or an index that does not exist or answers no outside queries, before any data is read.
-void check_indexable(const SearchRequest& search);
+// As check_search(), but no goal is needed, and the index must answer outside queries.
+void check_indexable(SearchRequest search);
 
 // Takes the narrowest number type that holds every value exactly.
 void narrow(Points& points);

@@ -1,16 +1,21 @@
 #include "coordinator/store/shard_set.h"
 
+#include "coordinator/accuracy/calibration.h"
 #include "coordinator/collectives.h"
+#include "coordinator/store/approximation.h"
 #include "coordinator/store/shard_names.h"
+#include "src/index/registry.h"
 
 namespace rankcover {
 
-ShardSet::ShardSet(Transport& transport, Holdings held, Goal goal)
-    : transport_(transport), held_(std::move(held)), goal_(goal) {
-  open();
+ShardSet::ShardSet(Transport& transport, Holdings held, bool may_approximate)
+    : transport_(transport), held_(std::move(held)) {
+  const SearchRequest& search = held_.schema.search;
+  goal_ = {.count = search.k.value_or(Goal::kAll), .radius = search.radius, .epsilon = search.epsilon};
+  open(may_approximate);
 }
 
-void ShardSet::open() {
+void ShardSet::open(bool may_approximate) {
   double longest = 0;
   agree(transport_, [&] {
     const std::unique_ptr<Metric> metric = held_.schema.metric();
@@ -31,7 +36,14 @@ void ShardSet::open() {
     rows = std::move(send_to_parts(transport_, std::move(rows), owners, transport_.size()).front());
   }
 
-  const SearchRequest& search = held_.schema.search;
+  SearchRequest& search = held_.schema.search;
+  if (const auto approximation =
+          may_approximate ? worthwhile_approximation(transport_, search, geometry_->plan().setting(goal_),
+                                                     held_.shards.front().rows.ids.size())
+                          : std::nullopt) {
+    search.index = approximation->index;
+    most_cycles_ = approximation->most_cycles;
+  }
   std::vector<std::span<const Id>> ids;
   agree(transport_, [&] {
     for (HeldShard& shard : std::exchange(held_.shards, {})) {
@@ -47,6 +59,28 @@ void ShardSet::open() {
   zero_rows_.emplace(transport_, held_.zero_ids, ids, metric(), goal_);
 }
 
+void ShardSet::calibrate_effort() {
+  SearchRequest& search = held_.schema.search;
+  if (!is_approximate(search.index)) return;
+  std::vector<Shard*> shards(shards_.size());
+  std::ranges::transform(shards_, shards.begin(), &std::unique_ptr<Shard>::get);
+  // A stored row finds itself.
+  Goal own = goal_;
+  if (!own.by_radius()) ++own.count;
+  const Calibration calibration = calibrate(transport_, shards, own, search);
+  if (calibration.cycles_per_query > most_cycles_) {
+    search.index = Spec(kAutoIndex);
+    for (Shard* shard : shards) {
+      shard->aim(goal_);
+      shard->reindex({.spec = search.index, .seed = search.seed, .purpose = Purpose::kQueries});
+    }
+  } else {
+    goal_.effort = own.effort = calibration.effort;
+    measured_ = measure_recall(transport_, shards, own, search);
+  }
+  for (const Shard* shard : shards) trial_fallback_rows_ += shard->work().fallback_rows;
+}
+
 void ShardSet::make_room_for(Kind kind) {
   if (!held_.schema.too_narrow_for(kind)) return;
   scatter_.reset();
@@ -57,7 +91,7 @@ void ShardSet::make_room_for(Kind kind) {
   }
   shards_.clear();
   held_.make_room_for(kind);
-  open();
+  open(false);
 }
 
 NeighborLists ShardSet::answer(const Points& queries) {
@@ -96,7 +130,11 @@ void ShardSet::summarize(JobSummary& summary) const {
     work += shard->work();
   }
   summary.distance_evaluations = work.evaluations;
-  summary.fallback_rows = work.fallback_rows;
+  summary.fallback_rows = work.fallback_rows - trial_fallback_rows_;
+  summary.effort = goal_.effort;
+  if (!measured_) return;
+  summary.recall = measured_->recall();
+  summary.recall_rows = static_cast<std::uint64_t>(measured_->rows);
 }
 
 }  // namespace rankcover

@@ -1,6 +1,7 @@
 // All the shards of a saved index or a data file, indexed and ready for outside queries.
 #pragma once
 
+#include "coordinator/accuracy/recall_sample.h"
 #include "coordinator/job.h"
 #include "coordinator/store/holdings.h"
 #include "coordinator/store/placement.h"
@@ -12,7 +13,11 @@ namespace rankcover {
 // All members but the accessors are collective.
 class ShardSet {
  public:
-  ShardSet(Transport& transport, Holdings held, Goal goal);
+  // The schema's search says what is sought. `may_approximate` lets `auto` choose an approximate index.
+  ShardSet(Transport& transport, Holdings held, bool may_approximate);
+
+  // Settles the effort of an approximate index, and measures its recall, both on stored rows.
+  void calibrate_effort();
 
   [[nodiscard]] const Schema& schema() const { return held_.schema; }
   [[nodiscard]] const SharedTables& tables() const { return held_.tables; }
@@ -27,7 +32,7 @@ class ShardSet {
   void summarize(JobSummary& summary) const;
 
  private:
-  void open();
+  void open(bool may_approximate);
 
   Transport& transport_;
   Holdings held_;  // Without its rows, which the shards have.
@@ -36,7 +41,10 @@ class ShardSet {
   std::vector<std::unique_ptr<Shard>> shards_;
   std::optional<Scatter> scatter_;
   std::optional<ZeroRows> zero_rows_;
+  double most_cycles_ = kInfinity;  // If `auto` chose an approximate index.
+  std::optional<Accuracy> measured_;
   Work earlier_work_;
+  std::uint64_t trial_fallback_rows_ = 0;
 };
 
 }  // namespace rankcover

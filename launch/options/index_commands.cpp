@@ -39,6 +39,11 @@ void add_build(CLI::App& app, CommandLine& line) {
       ->transform(whole_number(1, 1 << 16));
   add_metric_options(build, command.search);
   add_index_option(build, command.search);
+  build.add_option("-k", command.search.k, "The k that most queries will ask for, as a hint (default: 10)")
+      ->transform(whole_number(1, kMostRows));
+  add_number(
+      build, "--recall", [&search = command.search](double value) { search.recall = value; },
+      "Allow an approximate index, whose queries then aim at this recall unless they give their own");
   add_report_options(build, command.report);
 }
 

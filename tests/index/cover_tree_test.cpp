@@ -5,14 +5,12 @@
 #include "src/distance/spaces/vector_spaces.h"
 #include "tests/distance/awkward_points.h"
 #include "tests/distance/naive_search.h"
+#include "tests/index/cover_invariants.h"
 
 namespace rankcover {
 namespace {
 
 using awkward::Trouble;
-
-// The tree is built from float32 keys, and checked here against the reference function.
-constexpr double kRounding = 1e-5;
 
 struct Shape {
   const char* metric;
@@ -22,54 +20,83 @@ struct Shape {
   std::size_t bucket_size;
 };
 
-class CoverTreeTest : public testing::TestWithParam<Shape> {
- protected:
-  [[nodiscard]] double length(Row a, Row b) const {
-    return metric->distance(points[a], points, b) * frame.unit();
+// Some rows with a space of their own, whose unit follows them.
+struct Rows {
+  Rows(const Shape& shape, Points values)
+      : points(std::move(values)),
+        metric(make_metric(naive::options_for(shape.metric), {points.kind(), points.columns()})),
+        frame(dynamic_cast<const VectorMetric&>(*metric), points, points.size()),
+        space(make_float_space(points, frame)) {}
+
+  void expect_invariants(const CoverTree& tree) const {
+    expect_cover_invariants(tree, points.size(), [&](Row a, Row b) {
+      return metric->distance(points[a], points, b) * frame.unit();
+    });
   }
 
-  Points points = awkward::make_points(Kind::kFloats, GetParam().trouble, 1200, GetParam().columns);
-  std::unique_ptr<Metric> metric =
-      make_metric(naive::options_for(GetParam().metric), {points.kind(), points.columns()});
-  Frame frame{dynamic_cast<const VectorMetric&>(*metric), points, points.size()};
-  CoverTree tree =
-      construct_cover_tree(*make_float_space(points, frame), GetParam().base, GetParam().bucket_size);
+  Points points;
+  std::unique_ptr<Metric> metric;
+  Frame frame;
+  std::unique_ptr<Space> space;
 };
 
-TEST_P(CoverTreeTest, HoldsEveryRowOnceAndEveryNodeUnderOneParent) {
-  std::vector<Row> rows;
-  std::vector<Row> reached{0};
-  for (const CoverTree::Node& node : tree.nodes) {
-    rows.push_back(node.point);
-    rows.insert(rows.end(), node.bucket.begin(), node.bucket.end());
-    reached.insert(reached.end(), node.children.begin(), node.children.end());
+class CoverTreeTest : public testing::TestWithParam<Shape> {
+ protected:
+  [[nodiscard]] static Points draw(std::size_t rows, std::uint64_t first_row = 0) {
+    return awkward::make_points(Kind::kFloats, GetParam().trouble, rows, GetParam().columns, first_row);
   }
-  std::ranges::sort(rows);
-  std::ranges::sort(reached);
-  EXPECT_TRUE(std::ranges::equal(rows, all_rows(points.size())));
-  EXPECT_TRUE(std::ranges::equal(reached, all_rows(tree.nodes.size())));
+};
+
+TEST_P(CoverTreeTest, ConstructionKeepsTheInvariants) {
+  const Rows rows(GetParam(), draw(1200));
+  const CoverTree tree = construct_cover_tree(*rows.space, GetParam().base, GetParam().bucket_size);
+  rows.expect_invariants(tree);
   EXPECT_GT(tree.nodes.size(), 20U);
 }
 
-// A parent is in the level above its child's top, and by nesting in every level below.
-TEST_P(CoverTreeTest, LevelsNestAndCoverTheNext) {
-  for (const CoverTree::Node& parent : tree.nodes) {
-    for (const std::uint32_t index : parent.children) {
-      const CoverTree::Node& child = tree.nodes[index];
-      ASSERT_LT(child.top, parent.top);
-      ASSERT_LE(length(parent.point, child.point), tree.radius_at(child.top + 1) * (1 + kRounding));
+// Rounds remove a few rows, most of them, or the top of the tree, and the tree is saved after each.
+TEST_P(CoverTreeTest, InsertionAndDeletionKeepTheInvariants) {
+  const Shape shape = GetParam();
+  naive::Dice dice;
+  auto rows = std::make_unique<Rows>(shape, draw(300));
+  CoverTree tree = construct_cover_tree(*rows->space, shape.base, shape.bucket_size);
+  for (std::uint64_t round = 1; round <= 16 && !HasFailure(); ++round) {
+    SCOPED_TRACE(round);
+    std::vector<Row> new_rows(rows->points.size());
+    const std::size_t percent = std::array<std::size_t, 5>{0, 3, 30, 90, 100}[dice.below(5)];
+    for (Row& row : new_rows) row = dice.below(100) < percent ? EarlierIndex::kRemoved : 0;
+    for (std::size_t node = 0; round % 3 == 0 && node < std::min<std::size_t>(4, tree.nodes.size()); ++node)
+      new_rows[tree.nodes[node].point] = EarlierIndex::kRemoved;
+    std::vector<Row> kept;
+    for (Row row = 0; row < new_rows.size(); ++row) {
+      if (new_rows[row] == EarlierIndex::kRemoved) continue;
+      new_rows[row] = static_cast<Row>(kept.size());
+      kept.push_back(row);
     }
+    Points points = rows->points.gather(kept);
+    // Half of the time they repeat earlier rows.
+    points.append(draw(1 + dice.below(200), round % 2 * 1000 * round));
+    const Buffer<Row> all = all_rows(points.size());
+
+    const IndexState saved = state_of(tree, *rows->space);
+    rows = std::make_unique<Rows>(shape, std::move(points));
+    tree = cover_tree_from(saved, *rows->space);
+    revise_cover_tree(tree, *rows->space, new_rows, std::span(all).subspan(kept.size()), shape.bucket_size);
+    rows->expect_invariants(tree);
   }
 }
 
-TEST_P(CoverTreeTest, NodesAreSeparatedAcrossEachWholeLevel) {
-  for (std::size_t a = 0; a < tree.nodes.size(); ++a) {
-    for (std::size_t b = 0; b < a; ++b) {
-      const int highest_shared = std::min(tree.nodes[a].top, tree.nodes[b].top);
-      ASSERT_GT(length(tree.nodes[a].point, tree.nodes[b].point),
-                tree.radius_at(highest_shared) * (1 - kRounding));
-    }
-  }
+TEST(CoverTree, GrowsNodesFromOneRowAndLeavesTheOldOnesInPlace) {
+  const Shape shape{"euclidean", Trouble::kNone, 3, 1.3, 8};
+  const Rows one(shape, awkward::make_points(Kind::kFloats, shape.trouble, 1, 3));
+  const Rows many(shape, awkward::make_points(Kind::kFloats, shape.trouble, 600, 3));
+  CoverTree tree =
+      cover_tree_from(state_of(construct_cover_tree(*one.space, 1.3, 8), *one.space), *many.space);
+  const Buffer<Row> rows = all_rows(600);
+  revise_cover_tree(tree, *many.space, std::span(rows).first(1), std::span(rows).subspan(1), 8);
+  many.expect_invariants(tree);
+  EXPECT_EQ(tree.nodes.front().point, 0U);
+  for (const CoverTree::Node& node : tree.nodes) EXPECT_LT(node.bucket.size(), 8U);
 }
 
 INSTANTIATE_TEST_SUITE_P(Shapes, CoverTreeTest,

@@ -1,0 +1,1 @@
+"""Benchmarks of outside queries and of saved indexes."""
