@@ -111,9 +111,11 @@ Share read_files(Transport& transport, const InputRequest& input, RowForm form, 
     Points& points = share.rows.points;
     reconcile_kinds(transport, points);
     if (earlier == 0) data.description = broadcast(transport, opened ? opened->describe() : "");
-    if (data.total_rows == earlier && earlier != 0) continue;
+    const std::uint64_t rows = data.total_rows - earlier;
     agree(transport, [&] {
-      if (transport.rank() == 0 && data.total_rows != earlier)
+      if (transport.rank() != 0) return;
+      reader().check_row_count(rows);
+      if (rows != 0)
         check.admit(
             {input.files[file].string(), points.kind(), points.columns(), reader().coordinate_names()});
     });

@@ -20,8 +20,7 @@ std::uint64_t rows_per_bucket(const GraphShape& shape, std::size_t ranks) {
 
 }  // namespace
 
-GraphJoin::GraphJoin(Transport& transport, const JoinRule& rule, const GraphTarget& target,
-                     std::size_t most_held)
+GraphJoin::GraphJoin(Transport& transport, const JoinRule& rule, const GraphTarget& target)
     : transport_(transport),
       rule_(rule),
       rows_(*target.shape.rows),
@@ -31,7 +30,7 @@ GraphJoin::GraphJoin(Transport& transport, const JoinRule& rule, const GraphTarg
       buckets_(rounds_ * threads_,
                is_standard_output(target.path) ? std::filesystem::temp_directory_path() / "rankcover"
                                                : target.path,
-               most_held) {}
+               kMostHeld) {}
 
 std::size_t GraphJoin::own_bucket_of(Id row) const {
   const std::uint64_t bucket = row / bucket_rows_;

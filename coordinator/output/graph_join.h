@@ -22,8 +22,7 @@ class GraphJoin {
   static constexpr std::size_t kMostHeld = std::size_t{1} << 20;
 
   // Overflow goes beside the target's path.
-  GraphJoin(Transport& transport, const JoinRule& rule, const GraphTarget& target,
-            std::size_t most_held = kMostHeld);
+  GraphJoin(Transport& transport, const JoinRule& rule, const GraphTarget& target);
 
   // The lists hold distances. For the layer of weights, they lack the row itself.
   void add(std::span<const GraphBatch> batches);

@@ -7,6 +7,11 @@
 #include "src/io/output/hidden_file.h"
 
 namespace rankcover {
+namespace {
+
+constexpr std::uint64_t kFewRowsAndEdges = 4096;
+
+}  // namespace
 
 GraphSink::GraphSink(Transport& transport, GraphTarget target, std::shared_ptr<const RowNames> names)
     : transport_(transport), names_(std::move(names)), prints_(is_standard_output(target.path)) {
@@ -54,11 +59,17 @@ void GraphSink::write(Layer layer, std::span<GraphBatch> batches) {
     counts.insert(counts.end(), {batch.lists.size(), batch.lists.neighbors.size()});
   const std::vector<std::uint64_t> firsts = place(counts, written_[static_cast<std::size_t>(layer)]);
 
+  // Waking threads for one query's answer would take far longer than writing it.
+  const bool few = std::reduce(counts.begin(), counts.end()) < kFewRowsAndEdges;
+  const auto for_each = [few](std::size_t tasks, const std::function<void(std::size_t)>& run) {
+    if (!few) return parallel_for(tasks, run);
+    for (std::size_t task = 0; task < tasks; ++task) run(task);
+  };
   const std::size_t sections = sections_.size();
   counts.assign(batches.size() * sections, 0);
   if (encoded_.size() < counts.size()) encoded_.resize(counts.size());
   agree(transport_, [&] {
-    parallel_for(batches.size(), [&](std::size_t i) {
+    for_each(batches.size(), [&](std::size_t i) {
       batches[i].first_edge = firsts[2 * i + 1];
       for (std::size_t section = 0; section < sections; ++section) {
         Bytes& bytes = encoded_[i * sections + section];
@@ -73,8 +84,7 @@ void GraphSink::write(Layer layer, std::span<GraphBatch> batches) {
 
   const std::vector<std::uint64_t> offsets = place(counts, section_bytes_);
   agree(transport_, [&] {
-    parallel_for(counts.size(),
-                 [&](std::size_t i) { writer_->write(i % sections, offsets[i], encoded_[i]); });
+    for_each(counts.size(), [&](std::size_t i) { writer_->write(i % sections, offsets[i], encoded_[i]); });
   });
 }
 

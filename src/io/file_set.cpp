@@ -37,10 +37,15 @@ class FileSetReader final : public Reader {
   std::vector<std::string> coordinate_names() const override { return reader_->coordinate_names(); }
 
   std::optional<Points> next_batch() override {
-    std::optional<Points> batch = reader_->next_batch();
-    for (; !batch && file_ + 1 < files_.size(); batch = reader_->next_batch())
+    std::optional<Points> batch;
+    while (!(batch = reader_->next_batch())) {
+      reader_->check_row_count(rows_);
+      if (file_ + 1 == files_.size()) return std::nullopt;
       reader_ = open_reader(files_[++file_], options_);
-    if (batch) check_.admit({files_[file_].string(), batch->kind(), batch->columns(), coordinate_names()});
+      rows_ = 0;
+    }
+    rows_ += batch->size();
+    check_.admit({files_[file_].string(), batch->kind(), batch->columns(), coordinate_names()});
     return batch;
   }
 
@@ -49,6 +54,7 @@ class FileSetReader final : public Reader {
   ReadOptions options_;
   std::unique_ptr<Reader> reader_;
   std::size_t file_ = 0;
+  std::uint64_t rows_ = 0;  // Given from that file.
   FileSetCheck check_;
 };
 

@@ -114,6 +114,7 @@ class PipeReader final : public Reader {
     throw std::logic_error("a pipe has no parts");
   }
   std::optional<Points> next_batch() override { return opened().next_batch(); }
+  void check_row_count(std::uint64_t rows) const override { opened().check_row_count(rows); }
   Names take_names() override { return opened().take_names(); }
   std::vector<std::string> coordinate_names() const override { return opened().coordinate_names(); }
 

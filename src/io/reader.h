@@ -43,6 +43,8 @@ class Reader {
   // The next few megabytes of rows, or nothing at the end.
   virtual std::optional<Points> next_batch() = 0;
 
+  // Once all parts or batches are read: refuses another number of rows than a header promised.
+  virtual void check_row_count(std::uint64_t /*rows*/) const {}
   // The names of the rows that were read last, if the options ask for names.
   virtual Names take_names() { return {}; }
   // The header's names of the coordinates, if there is one.

@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 #include <rapidcheck.h>
+#include <unistd.h>
+
+#include <array>
 
 #include "src/io/text/lines.h"
 #include "tests/io/files.h"
@@ -41,6 +44,11 @@ TEST_F(Table, EveryOrdinaryWayOfSavingGivesTheSameRows) {
            "sep=;\nx;y\n1,5;-2\n0,25;3000\n",
            ",x,y\n0,1.5,-2\n1,0.25,3000\n",
            ",0,1\n0,1.5,-2\n1,0.25,3000\n",
+           "x,y,id\n1.5,-2,7\n0.25,3000,8\n",
+           ",id,x,y\n0,7,1.5,-2\n1,8,0.25,3000\n",
+           "#,x,y\n1,1.5,-2\n2,0.25,3000\n",
+           "# id x y\n1 1.5 -2\n2 0.25 3000\n",
+           "#,\n1.5,-2\n0.25,3000\n",
            "ID,x,y\n7,1.5,-2\n8,0.25,3000\n",
            "\"x\" \"y\"\n\"1\" 1.5 -2\n\"2\" 0.25 3000\n",
            "country,2019,2020\nChad,1.5,-2\nPeru,0.25,3000\n",
@@ -117,6 +125,41 @@ TEST_F(Table, ColumnsComeByRangeOrNameInTheOrderTyped) {
   EXPECT_THAT(refusal("t.csv", text, {.columns = "1-2,a"}), HasSubstr("listed twice"));
   EXPECT_THAT(refusal("t.csv", text, {.columns = "3-2"}), HasSubstr("lower number"));
   EXPECT_THAT(refusal("t.csv", text, {.columns = "z"}), HasSubstr("no column named \"z\""));
+}
+
+TEST_F(Table, NamesComeAsTheyWereWritten) {
+  const auto names_in = [&](const std::string& text, const std::string& column = "") {
+    const auto reader = open_reader(save("t.txt", text), {.names = true, .name_column = column});
+    EXPECT_EQ(rows_of(reader->read_part(0, 1)), (Rows{{1, 2}, {3, 4}})) << text;
+    const Names names = reader->take_names();
+    return fmt::format("{}|{}", names[0], names[1]);
+  };
+  EXPECT_EQ(names_in("\"Lee, \"\"Al\"\"\",1,2,x\n 5\"\" b ,3,4,y\n"), "Lee, \"Al\"|5\"\" b");
+  EXPECT_EQ(names_in("1,2,cat\n3,4,\n"), "cat|");
+  EXPECT_EQ(names_in("id,x,y\n007,1,2\n1E5,3,4\n"), "007|1E5");
+  EXPECT_EQ(names_in("the 1 2\nnew  york 3 4\n"), "the|new  york");
+  EXPECT_EQ(names_in("x,code,y\n1,10,2\n3,11,4\n", "code"), "10|11");
+  EXPECT_THAT(refusal("t.csv", "1,2\n", {.names = true}), HasSubstr("has no row names"));
+  EXPECT_THAT(refusal("t.csv", "1,2\n", {.names = true, .name_column = "3"}), HasSubstr("--name-column 3"));
+}
+
+// Reading ahead would block, since the pipe stays open, and the test would time out.
+TEST_F(Table, ALivePipeGivesEachRowAsItArrives) {
+  std::array<int, 2> ends{};
+  ASSERT_EQ(pipe(ends.data()), 0);
+  const auto send = [&](std::string_view text) {
+    EXPECT_EQ(write(ends[1], text.data(), text.size()), text.size());
+  };
+  const auto reader = open_reader(fmt::format("/dev/fd/{}", ends[0]), {.live = true});
+  send("# note\nx,y\n1,2\n3,");
+  EXPECT_EQ(rows_of(*reader->next_batch()), (Rows{{1, 2}}));
+  send("4\r\n\n5,6\n");
+  EXPECT_EQ(rows_of(*reader->next_batch()), (Rows{{3, 4}, {5, 6}}));
+  send("7,?");
+  close(ends[1]);
+  EXPECT_THAT([&] { return reader->next_batch(); },
+              testing::ThrowsMessage<std::runtime_error>(HasSubstr("line 7, column 2")));
+  close(ends[0]);
 }
 
 TEST_F(Table, AnEmptyFileOrALoneHeaderHasNoRows) {

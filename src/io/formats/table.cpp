@@ -19,6 +19,12 @@ class TableReader final : public TextReader {
 
   std::string describe() const override { return layout_.description; }
   std::vector<std::string> coordinate_names() const override { return layout_.coordinate_names; }
+  void check_row_count(std::uint64_t rows) const override {
+    if (rows == layout_.promised_rows.value_or(rows)) return;
+    throw InputError(
+        "{} is {}: its first line promises {} words, but {} follow; if that is meant, delete the line",
+        name(), rows < *layout_.promised_rows ? "cut short" : "too long", *layout_.promised_rows, rows);
+  }
 
  private:
   // Counting first lets every thread parse straight into the rows' final place.

@@ -17,6 +17,7 @@ struct Preamble {
   std::size_t lines = 0;  // Of the sample's.
   std::vector<std::string> names{};
   std::string note{};
+  std::optional<std::uint64_t> rows{};
 };
 
 bool is_id_name(std::string_view name) {
@@ -33,7 +34,8 @@ class PreambleFinder {
       : sample_(sample), lines_(sample.lines), width_(sample.columns.size()), file_(file) {}
 
   [[nodiscard]] Preamble find() const {
-    if (starts_with_word2vec_sizes()) return {.lines = 1, .note = "word2vec sizes on line 1"};
+    if (starts_with_word2vec_sizes())
+      return {.lines = 1, .note = "word2vec sizes on line 1", .rows = parse_count(lines_[0].cells[0])};
     std::size_t rows = 0;
     while (rows < lines_.size() && !is_row(lines_[rows])) ++rows;
     for (std::size_t line = 0; line < rows; ++line) {
@@ -170,6 +172,14 @@ class PreambleFinder {
   const std::string& file_;
 };
 
+// numpy.savetxt() writes the header as a comment, and a header whose first name is # looks like one.
+std::vector<std::string> names_in_comment(const TableSample& sample) {
+  const Cells& cells = sample.comment.cells;
+  const bool is_header = cells.size() == sample.columns.size() && filled_width(cells) == cells.size() &&
+                         std::ranges::count(cells, Content::kText, content_of) > 0;
+  return is_header ? std::vector<std::string>(cells.begin(), cells.end()) : std::vector<std::string>();
+}
+
 // The column that the user chose; or else one of text or ids at the left, or one of text at the right.
 std::size_t find_name_column(const TableLayout& layout, std::span<const std::string> names,
                              const std::string& chosen, const std::string& file) {
@@ -186,7 +196,7 @@ std::size_t find_name_column(const TableLayout& layout, std::span<const std::str
   return layout.width() - 1;
 }
 
-// Labels and ids at the table's edges are not coordinates. Returns a note of what it left out.
+// Labels at the table's edges and ids are not coordinates. Returns a note of what it left out.
 std::string leave_out_labels(TableLayout& layout, std::span<const std::string> names) {
   Columns& columns = layout.coordinates;
   std::string note;
@@ -204,6 +214,9 @@ std::string leave_out_labels(TableLayout& layout, std::span<const std::string> n
     leave_out(columns.begin(), "ids");
   }
   if (columns.size() > 1 && layout.contents.back() == Content::kText) leave_out(columns.end() - 1, "text");
+  const auto ids = std::ranges::find_if(
+      columns, [&](std::size_t column) { return !names.empty() && lower_case(names[column]) == "id"; });
+  if (columns.size() > 1 && ids != columns.end()) leave_out(ids, "ids");
   const auto named = std::ranges::find(columns, layout.name_column.value_or(layout.width()));
   if (columns.size() > 1 && named != columns.end()) leave_out(named, "names");
   return note;
@@ -249,19 +262,13 @@ TableLayout read_table_layout(Source& source, const ReadOptions& options) {
   layout.separator = sample.separator;
   layout.decimal_mark = sample.decimal_mark;
   layout.has_header = !preamble.names.empty();
+  layout.promised_rows = preamble.rows;
   layout.contents = sample.columns;
   layout.contents.resize(std::max(layout.width(), preamble.names.size()), Content::kEmpty);
-  // numpy.savetxt() writes the header as a comment.
-  const Cells& comment = sample.comment.cells;
-  const bool named_by_comment = preamble.names.empty() && comment.size() == layout.width();
-  const std::vector<std::string> names =
-      named_by_comment ? std::vector<std::string>(comment.begin(), comment.end()) : preamble.names;
+  const std::vector<std::string> names = layout.has_header ? preamble.names : names_in_comment(sample);
   layout.coordinates = select_columns(source.name(), options.columns, layout.width(), names);
-  if (options.names) {
-    layout.name_column = find_name_column(layout, options.name_column.empty() ? preamble.names : names,
-                                          options.name_column, source.name());
-  }
-  const std::string left_out = options.columns.empty() ? leave_out_labels(layout, preamble.names) : "";
+  if (options.names) layout.name_column = find_name_column(layout, names, options.name_column, source.name());
+  const std::string left_out = options.columns.empty() ? leave_out_labels(layout, names) : "";
   for (const std::size_t column : layout.has_header ? layout.coordinates : Columns())
     layout.coordinate_names.push_back(names[column]);
   layout.description =

@@ -21,6 +21,7 @@ struct TableLayout {
   std::vector<std::string> coordinate_names;  // If there is a header.
   std::optional<std::size_t> name_column;     // If names were asked for.
   std::uint64_t first_line = 1;
+  std::optional<std::uint64_t> promised_rows;  // By word2vec's first line.
   std::string description;
 
   [[nodiscard]] std::size_t width() const { return contents.size(); }
