@@ -1,5 +1,6 @@
 // nanoflann's k-d tree, with queries in tree order. Compiled for each input with -DDIMENSION and -DMETRIC.
-// Usage: nanoflann_kd INPUT.fbin OUTPUT_FOLDER LEAF_SIZE K RADIUS, where a radius of 0 asks for k neighbours.
+// Usage: nanoflann_kd INPUT.fbin OUTPUT_FOLDER LEAF_SIZE K RADIUS [QUERIES.fbin], where a radius of 0 asks
+// for k neighbours.
 #include <omp.h>
 
 #include <algorithm>
@@ -10,6 +11,8 @@
 #include <iostream>
 #include <memory>
 #include <nanoflann.hpp>
+#include <numeric>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -122,17 +125,34 @@ void write_graph(const std::string& folder, const Graph& graph) {
   }
 }
 
-Graph nearest(const Tree& tree, const Cloud& cloud, std::uint32_t k) {
-  const auto rows = static_cast<std::uint32_t>(cloud.kdtree_get_point_count());
+// Outside queries, in the order of the leaves that they fall in.
+std::vector<std::uint32_t> in_tree_order(const Tree& tree, const Cloud& queries) {
+  std::vector<std::pair<std::size_t, std::uint32_t>> leaves;
+  for (std::uint32_t row = 0; row < queries.kdtree_get_point_count(); ++row) {
+    const auto* node = tree.root_node;
+    while (node->child1 != nullptr) {
+      const auto& split = node->node_type.sub;
+      node = 2 * queries.row(row)[split.divfeat] < split.divlow + split.divhigh ? node->child1 : node->child2;
+    }
+    leaves.emplace_back(node->node_type.lr.left, row);
+  }
+  std::ranges::sort(leaves);
+  std::vector<std::uint32_t> order(leaves.size());
+  std::ranges::transform(leaves, order.begin(), [](const auto& leaf) { return leaf.second; });
+  return order;
+}
+
+Graph nearest(const Tree& tree, const Cloud& cloud, std::span<const std::uint32_t> order, std::uint32_t k) {
+  const auto rows = static_cast<std::uint32_t>(order.size());
   const std::size_t edges = std::size_t{rows} * k;
   Graph graph{{rows, k}, {}, Array<std::uint32_t>(edges), Array<float>(edges)};
 #pragma omp parallel
   {
     std::vector<std::uint32_t> ids(k);
     std::vector<Key> keys(k);
-#pragma omp for schedule(dynamic, 1024)
+#pragma omp for schedule(dynamic, std::clamp<std::size_t>(rows / 64, 1, 1024))
     for (std::size_t position = 0; position < rows; ++position) {
-      const std::size_t row = tree.vAcc[position];
+      const std::size_t row = order[position];
       nanoflann::KNNResultSet<Key, std::uint32_t> found(k);
       found.init(ids.data(), keys.data());
       tree.findNeighbors(found, cloud.row(row), {0, Metric::kEpsilon});
@@ -176,21 +196,38 @@ Graph within_radius(const Tree& tree, const Cloud& cloud, float radius) {
   return graph;
 }
 
+// The mean time of a query that comes alone.
+double single_seconds(const Tree& tree, const Cloud& queries, std::uint32_t k) {
+  std::vector<std::uint32_t> rows(std::min<std::size_t>(200, queries.kdtree_get_point_count()));
+  std::iota(rows.begin(), rows.end(), 0);
+  omp_set_num_threads(1);
+  const double started = omp_get_wtime();
+  nearest(tree, queries, rows, k);
+  return (omp_get_wtime() - started) / static_cast<double>(rows.size());
+}
+
 void run(const std::vector<std::string>& arguments) {
   const float radius = std::stof(arguments.at(4));
   std::cout << "ready\n" << std::flush;
 
   const double started = omp_get_wtime();
   const Cloud cloud = read_cloud(arguments.at(0));
+  const auto queries = arguments.size() > 5 ? std::optional(read_cloud(arguments[5])) : std::nullopt;
   const double read = omp_get_wtime();
   const Tree tree(kDimension, cloud, {std::stoul(arguments.at(2))});
   const double built = omp_get_wtime();
-  const Graph graph =
-      radius > 0 ? within_radius(tree, cloud, radius) : nearest(tree, cloud, std::stoi(arguments.at(3)));
+  const auto k = static_cast<std::uint32_t>(std::stoi(arguments.at(3)));
+  const auto answer = [&] {
+    if (queries) return nearest(tree, *queries, in_tree_order(tree, *queries), k);
+    return radius > 0 ? within_radius(tree, cloud, radius) : nearest(tree, cloud, tree.vAcc, k);
+  };
+  const Graph graph = answer();
   const double searched = omp_get_wtime();
   write_graph(arguments.at(1), graph);
   std::cout << R"({"read": )" << read - started << R"(, "build": )" << built - read << R"(, "search": )"
-            << searched - built << R"(, "write": )" << omp_get_wtime() - searched << "}\n";
+            << searched - built << R"(, "write": )" << omp_get_wtime() - searched;
+  if (queries) std::cout << R"(, "single": )" << single_seconds(tree, *queries, k);
+  std::cout << "}\n";
 }
 
 }  // namespace
