@@ -24,6 +24,8 @@ class AgreedError : public std::runtime_error {
 // What to tell the user about an exception.
 [[nodiscard]] std::string describe_failure(const std::exception& failure);
 
+[[nodiscard]] std::string host_name();
+
 // Runs a step that talks to no other rank. If it throws anywhere, all ranks throw the lowest rank's error as
 // an AgreedError, so that none is left waiting.
 void agree(Transport& transport, const std::function<void()>& step);
@@ -37,6 +39,10 @@ template <class T>
     values.push_back(from_wire<T>(std::as_bytes(std::span(message))));
   }
   return values;
+}
+
+[[nodiscard]] inline bool on_all_ranks(Transport& transport, bool holds) {
+  return transport.least(holds ? 1 : 0) != 0;
 }
 
 // Rank 0's value.

@@ -1,5 +1,7 @@
 #include "coordinator/graph_job.h"
 
+#include "coordinator/balance.h"
+#include "coordinator/checkpoint/resumable_search.h"
 #include "coordinator/collectives.h"
 #include "coordinator/graph_search.h"
 #include "coordinator/partition.h"
@@ -24,6 +26,100 @@ Goal goal_of(const GraphRequest& request, std::uint64_t rows) {
   return {.count = *request.search.k + (request.include_self ? 0 : 1)};
 }
 
+// Hosts that each have their own file at a path would read parts of different data.
+void check_same_input(Transport& transport, const InputRequest& input) {
+  std::vector<std::uintmax_t> sizes;
+  std::error_code not_a_file;
+  for (const std::filesystem::path& file : input.files)
+    sizes.push_back(std::filesystem::file_size(file, not_a_file));
+  const std::vector<std::uintmax_t> first = broadcast(transport, sizes);
+  agree(transport, [&] {
+    for (std::size_t i = 0; i < sizes.size(); ++i) {
+      if (sizes[i] != first[i] && std::max(sizes[i], first[i]) != static_cast<std::uintmax_t>(-1)) {
+        throw InputError("{} has {} bytes here, but {} for rank 0; all ranks must see the same file",
+                         input.files[i].string(), sizes[i], first[i]);
+      }
+    }
+  });
+}
+
+// What the steps of one job share.
+struct GraphJob {
+  Transport& transport;
+  const GraphRequest& request;
+  JobObserver& observer;
+  bool exact = !is_approximate(request.search);
+  MemoryBudget memory{transport, request};
+  std::unique_ptr<Checkpoint> checkpoint{};
+
+  void begin_phase(std::string_view phase) const {
+    if (checkpoint) checkpoint->stop_if_requested();
+    observer.begin_phase(phase);
+  }
+
+  LoadedData read() {
+    observer.begin_phase("read");
+    const RowForm form{.strings = metric_compares_strings(request.search.metric), .prefer_bytes = true};
+    check_same_input(transport, request.input);
+    memory.check_files(form);
+    return load_data(transport, request.input, form);
+  }
+
+  std::unique_ptr<GraphSearch> build_shards(const Plan& plan, OwnedRows rows, Goal goal) const {
+    const auto build = [&] {
+      begin_phase("build");
+      return std::make_unique<GraphSearch>(transport, plan, std::move(rows), goal, request.search,
+                                           checkpoint.get());
+    };
+    begin_phase("partition");
+    rows = partition(transport, plan, std::move(rows));
+    std::unique_ptr<GraphSearch> search = build();
+    // An approximate result depends on the shards, which must then not depend on the memory.
+    if (transport.size() == 1 || !exact || !regions_prune(plan)) return search;
+    const auto weights = weigh_uneven_rows(transport, search->shard(), memory.spare_factor() / 1.5);
+    if (!weights) return search;
+
+    begin_phase("partition");
+    const Work spent = search->shard().work();
+    rows = search->shard().copy_rows();
+    search.reset();
+    rows = partition_by_weight(transport, plan, std::move(rows), *weights);
+    search = build();
+    search->shard().count(spent);
+    return search;
+  }
+
+  // Returns the number of rows that a checkpoint had finished.
+  std::uint64_t search_and_write(GraphSearch& search, std::span<const Pass> passes, const ZeroRows& zero_rows,
+                                 GraphOutput& output) const {
+    const Shard& shard = search.shard();
+    std::optional<ResumableSearch> resumable;
+    if (checkpoint) resumable.emplace(transport, search, exact, *checkpoint, observer);
+    for (std::size_t number = 0; number < passes.size(); ++number) {
+      const Pass& pass = passes[number];
+      const StepReport report = [&](std::string_view step, double fraction) {
+        observer.progress(step,
+                          (static_cast<double>(number) + fraction) / static_cast<double>(passes.size()));
+      };
+      const auto answer_at_once = [&] {
+        std::vector<std::uint8_t> wanted = shard.points_between(pass.begin, pass.end);
+        if (!pass.whole) wanted.resize(shard.points().size(), 1);
+        return search.answer(wanted, pass.whole, report);
+      };
+      begin_phase("search");
+      const Answers answers = resumable ? resumable->answer(pass, report) : answer_at_once();
+      if (resumable) resumable->save_if_due(answers, /*forced=*/number + 1 < passes.size());
+      observer.begin_phase("write");
+      output.write({shard, answers, zero_rows, request.include_self}, pass.begin, pass.end,
+                   [&](double fraction) {
+                     report("writing", fraction);
+                     if (resumable) resumable->save_if_due(answers);
+                   });
+    }
+    return resumable ? resumable->resumed_rows() : 0;
+  }
+};
+
 }  // namespace
 
 JobSummary run_graph_job(Transport& transport, const GraphRequest& request, JobObserver& observer) {
@@ -31,54 +127,49 @@ JobSummary run_graph_job(Transport& transport, const GraphRequest& request, JobO
     check_search(request.search);
     if (transport.rank() == 0) check_output(request.output, request.input);
   });
+  GraphJob job{transport, request, observer};
+  if (!request.checkpoint.folder.empty() && !request.dry_run)
+    job.checkpoint = std::make_unique<Checkpoint>(transport, request.checkpoint, job.exact);
 
-  observer.begin_phase("read");
-  LoadedData data =
-      load_data(transport, request.input,
-                {.strings = metric_compares_strings(request.search.metric), .prefer_bytes = true});
+  LoadedData data = job.read();
   Goal goal;
   agree(transport, [&] { goal = goal_of(request, data.total_rows); });
+  if (job.checkpoint) job.checkpoint->identify_input(data);
 
   observer.begin_phase("plan");
   const std::unique_ptr<Metric> metric = prepare_metric(transport, request.search, data);
+  job.memory.check_rows(data.rows, data.total_rows);
   GraphOutput output(transport, request.output,
                      {.shape = {data.total_rows, request.search.k},
                       .search = request.search,
                       .data = data,
                       .include_self = request.include_self});
   observer.hidden_files(output.hidden_files());
+  if (job.checkpoint) job.checkpoint->replace_hidden_files(output.hidden_files());
   const ZeroRows zero_rows(transport, data.rows, *metric, goal, data.total_rows);
   const Plan plan(transport, data.rows, *metric, wants_projection(request.search));
 
-  observer.begin_phase("partition");
-  OwnedRows owned = partition(transport, plan, std::move(data.rows));
-
-  observer.begin_phase("build");
-  GraphSearch search(transport, plan, std::move(owned), goal, request.search);
-  Shard& shard = search.shard();
-
-  const std::vector<Id> passes = plan_passes(transport, plan, shard, zero_rows, request, data.total_rows);
-  for (std::size_t pass = 0; pass + 1 < passes.size(); ++pass) {
-    const StepReport report = [&](std::string_view step, double fraction) {
-      observer.progress(step,
-                        (static_cast<double>(pass) + fraction) / static_cast<double>(passes.size() - 1));
-    };
-    observer.begin_phase("search");
-    const std::vector<std::uint8_t> wanted = shard.points_between(passes[pass], passes[pass + 1]);
-    const Answers answers = search.answer(wanted, passes.size() == 2, report);
-    observer.begin_phase("write");
-    output.write({shard, answers, zero_rows, request.include_self}, passes[pass], passes[pass + 1],
-                 [&](double fraction) { report("writing", fraction); });
-  }
-  output.commit();
+  const std::unique_ptr<GraphSearch> search = job.build_shards(plan, std::move(data.rows), goal);
+  const Schedule schedule =
+      plan_passes(transport, plan, search->shard(), zero_rows, request, job.memory, data.total_rows);
 
   JobSummary summary;
+  if (!request.dry_run) {
+    output.limit_batches(schedule.batch_edges);
+    summary.resumed_rows = job.search_and_write(*search, schedule.passes, zero_rows, output);
+    output.commit();
+    if (job.checkpoint) job.checkpoint->remove();
+  }
   summary.input = data.description;
   summary.rows = data.total_rows;
   summary.edges = output.edges();
   summary.zero_rows = zero_rows.total();
+  summary.forecast = {schedule.passes.size(), schedule.edges,
+                      graph_file_bytes(request.output.path, static_cast<double>(data.total_rows),
+                                       schedule.edges, !request.search.k),
+                      schedule.peak_bytes};
   summary.points = zero_rows.own().size();
-  search.summarize(summary);
+  search->summarize(summary);
   return summary;
 }
 

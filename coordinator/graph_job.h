@@ -16,11 +16,14 @@ struct GraphRequest {
   bool include_self = false;
   CheckpointRequest checkpoint;
   bool dry_run = false;
-  // A rank holds about this many neighbours at most; a larger graph takes several passes.
+  std::uint64_t memory_bytes = UINT64_MAX;  // For the whole of each rank's process.
+  // A rank holds about this many neighbours at most, even if more would fit; a larger graph takes several
+  // passes.
   std::uint64_t neighbors_per_pass = std::uint64_t{1} << 28;
 };
 
-// Collective. Bad input and failed writes end it on all ranks with an AgreedError.
+// Collective. Bad input and failed writes end it on all ranks with an AgreedError, and a request to stop with
+// Suspended.
 JobSummary run_graph_job(Transport& transport, const GraphRequest& request, JobObserver& observer);
 
 }  // namespace rankcover

@@ -12,14 +12,22 @@ namespace rankcover {
 class JobObserver {
  public:
   virtual ~JobObserver() = default;
-  // Phases are read, plan, partition, build, search and write. The last two alternate if there are several
-  // passes.
+  // Phases are read, plan, partition, build, search and write. Shards that are rebalanced go through
+  // partition and build twice, and the last two alternate if there are several passes.
   virtual void begin_phase(std::string_view phase) = 0;
   virtual void progress(std::string_view step, double fraction) = 0;
   // A sentence for the log.
   virtual void note(std::string_view /*text*/) {}
   // Files to remove if the process is killed.
   virtual void hidden_files(const std::vector<std::filesystem::path>& files) = 0;
+};
+
+// What a job expects before it searches.
+struct Forecast {
+  std::size_t passes = 0;
+  double edges = 0;
+  double output_bytes = 0;
+  double peak_bytes = 0;  // Of the rank that needs most.
 };
 
 struct JobSummary {
@@ -31,6 +39,7 @@ struct JobSummary {
   std::optional<double> recall;    // Measured on a sample, if the search was approximate.
   std::uint64_t recall_rows = 0;   // The size of that sample.
   double effort = 0;
+  Forecast forecast;
   // This rank's shard. The names are empty if it is.
   std::string index;
   std::string space;

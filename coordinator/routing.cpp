@@ -121,18 +121,12 @@ class Correspondence {
 Router::Router(Transport& transport, Shard& shard)
     : transport_(transport), shard_(shard), map_(transport, shard) {}
 
-void Router::complete(Answers& answers, std::span<const std::uint8_t> wanted, bool single_pass,
+void Router::complete(Answers& answers, std::span<const std::uint8_t> wanted, bool all_go,
                       const std::function<void(double)>& report) {
   if (transport_.size() == 1) return;
-  if (single_pass && all_can_meet()) return meet(answers, wanted, report);
-  Errands errands(shard_, map_, answers, wanted, false);
-  Correspondence(transport_, shard_, answers, false).run(errands, report);
-}
-
-void Router::meet(Answers& answers, std::span<const std::uint8_t> wanted,
-                  const std::function<void(double)>& report) {
-  Errands errands(shard_, map_, answers, wanted, true);
-  Correspondence(transport_, shard_, answers, true).run(errands, report);
+  const bool meeting = all_go && map_.all_can_meet();
+  Errands errands(shard_, map_, answers, wanted, meeting);
+  Correspondence(transport_, shard_, answers, meeting).run(errands, report);
 }
 
 }  // namespace rankcover

@@ -14,16 +14,10 @@ class Router {
   Router(Transport& transport, Shard& shard);
 
   // Collective. Sends the points that `wanted` marks, or all if it is empty, to the shards in reach, merges
-  // the replies, and serves the other ranks' queries meanwhile.
-  void complete(Answers& answers, std::span<const std::uint8_t> wanted, bool single_pass,
+  // the replies, and serves the other ranks' queries meanwhile. `all_go` promises that every point goes
+  // exactly once, in this call or in others with the same answers, which lets shards meet.
+  void complete(Answers& answers, std::span<const std::uint8_t> wanted, bool all_go,
                 const std::function<void(double)>& report);
-
-  // Whether no shard can prune, so that they had better meet.
-  [[nodiscard]] bool all_can_meet() const { return map_.all_can_meet(); }
-  // Collective. Sends the points that `wanted` marks to meet the other shards. All answers gain from it, and
-  // are complete once each point has gone exactly once.
-  void meet(Answers& answers, std::span<const std::uint8_t> wanted,
-            const std::function<void(double)>& report);
 
  private:
   Transport& transport_;

@@ -13,6 +13,7 @@ class SoloTransport final : public Transport {
   std::uint64_t bytes_sent() const override { return 0; }
 
   std::vector<std::string> all_gather(const std::string& message) override { return {message}; }
+  std::uint64_t least(std::uint64_t value) override { return value; }
   std::vector<Bytes> all_to_all(std::vector<Bytes> outgoing) override { return outgoing; }
 
   void post(std::size_t /*destination*/, Bytes bytes) override { posted_.push_back({0, std::move(bytes)}); }

@@ -26,8 +26,10 @@ class Transport {
 
   // Collective: every rank calls these, in the same order.
 
-  // Every rank's control message, by rank. Together they stay below 2 GiB.
+  // Every rank's message, by rank.
   virtual std::vector<std::string> all_gather(const std::string& message) = 0;
+  // The smallest of the ranks' values.
+  virtual std::uint64_t least(std::uint64_t value) = 0;
   // Sends `outgoing[r]`, of any size, to rank r, and returns what each rank sent here.
   virtual std::vector<Bytes> all_to_all(std::vector<Bytes> outgoing) = 0;
 
@@ -38,6 +40,9 @@ class Transport {
   // Says that this rank awaits no more replies, and returns whether all have said so. Once true, it starts
   // afresh.
   virtual bool all_finished() = 0;
+
+  // For a rank that has failed by itself. If others do so at about the same time, only one gets true.
+  virtual bool first_to_fail() { return true; }
 };
 
 [[nodiscard]] std::unique_ptr<Transport> make_solo_transport();

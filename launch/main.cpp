@@ -7,10 +7,12 @@
 #include <cstdlib>
 #include <thread>
 
+#include "coordinator/checkpoint/checkpoint.h"
 #include "coordinator/collectives.h"
 #include "coordinator/mpi/mpi_transport.h"
 #include "launch/cleanup.h"
 #include "launch/commands.h"
+#include "launch/signals.h"
 #include "src/distance/kernels/simd.h"
 
 namespace rankcover {
@@ -18,6 +20,7 @@ namespace {
 
 constexpr int kFailed = 1;
 constexpr int kBadInput = 2;
+constexpr int kCheckpointed = 75;  // EX_TEMPFAIL
 
 // Starting MPI takes a few tenths of a second, which a direct run need not pay.
 bool under_launcher() {
@@ -41,27 +44,36 @@ void run_command(Transport& transport, int argc, const char* const* argv) {
     line = parse_command_line(argc, argv);
     if (const char* simd = std::getenv("RANKCOVER_SIMD"); simd != nullptr && *simd != '\0') limit_simd(simd);
   });
-  const Context context{transport, line.options, share_host(transport)};
+  const Context context{transport, line.options, share_host(transport, line.options.memory)};
   omp_set_num_threads(static_cast<int>(line.options.threads.value_or(context.share.threads)));
   line.run(context);
 }
 
-int exit_code_of(Transport& transport, int argc, const char* const* argv) {
+struct Ending {
+  int code = 0;
+  bool agreed = true;  // Every rank has come to it.
+  bool spoke = false;  // This rank has printed the line.
+};
+
+Ending run_to_end(Transport& transport, int argc, const char* const* argv) {
+  const auto end_with = [](Ending ending, const std::string& line) {
+    if (!ending.spoke) return ending;
+    std::fprintf(stderr, "rankcover: %s\n", line.c_str());
+    remove_registered_files();
+    return ending;
+  };
+  const std::string who =
+      transport.size() == 1 ? "" : fmt::format("rank {} on {}: ", transport.rank(), host_name());
+  report_crashes_as("rankcover: " + who);
   try {
     run_command(transport, argc, argv);
-    return 0;
+    return {};
+  } catch (const Suspended& stop) {
+    return end_with({kCheckpointed, true, transport.rank() == 0}, stop.what());
   } catch (const AgreedError& error) {
-    if (transport.rank() == 0) {
-      std::fprintf(stderr, "rankcover: %s\n", error.what());
-      remove_registered_files();
-    }
-    // Rank 0 ends the job once its line is out. If several ranks abort at once, mpirun may print warnings.
-    if (transport.rank() != 0) std::this_thread::sleep_for(std::chrono::seconds(10));
-    return error.bad_input() ? kBadInput : kFailed;
+    return end_with({error.bad_input() ? kBadInput : kFailed, true, transport.rank() == 0}, error.what());
   } catch (const std::exception& failure) {
-    std::fprintf(stderr, "rankcover: rank %zu: %s\n", transport.rank(), describe_failure(failure).c_str());
-    remove_registered_files();
-    return kFailed;
+    return end_with({kFailed, false, transport.first_to_fail()}, who + describe_failure(failure));
   }
 }
 
@@ -72,13 +84,19 @@ int main(int argc, char** argv) {
   using namespace rankcover;
   // A file-size limit should fail the write, so that we can report it and clean up.
   std::signal(SIGXFSZ, SIG_IGN);
-  if (!under_launcher()) return exit_code_of(*make_solo_transport(), argc, argv);
+  catch_signals();
+  if (!under_launcher()) return run_to_end(*make_solo_transport(), argc, argv).code;
 
   start_mpi();
   std::unique_ptr<Transport> transport = make_mpi_transport(MPI_COMM_WORLD);
-  const int code = exit_code_of(*transport, argc, argv);
-  // Returning the code instead would make mpirun wait and add its own banner.
-  if (code != 0) MPI_Abort(MPI_COMM_WORLD, code);
+  const auto [code, agreed, spoke] = run_to_end(*transport, argc, argv);
+  // Returning a code makes mpirun wait and add its own banner. Under srun, it is aborting that loses the
+  // code.
+  if (code != 0 && (!agreed || std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr)) {
+    // The rank that spoke ends the job. If several abort at once, mpirun may print warnings.
+    if (!spoke) std::this_thread::sleep_for(std::chrono::seconds(10));
+    MPI_Abort(MPI_COMM_WORLD, code);
+  }
   transport.reset();
   MPI_Finalize();
   return code;

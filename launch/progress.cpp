@@ -63,6 +63,12 @@ void Progress::progress(std::string_view step, double fraction) {
   bar_drawn_ = true;
 }
 
+void Progress::note(std::string_view text) {
+  if (!shown_) return;
+  erase_bar();
+  fmt::print(stderr, "{:%F %T} {}\n", fmt::localtime(std::time(nullptr)), text);
+}
+
 void Progress::hidden_files(const std::vector<std::filesystem::path>& files) { remove_on_signal(files); }
 
 std::map<std::string, double> Progress::finish() {

@@ -18,6 +18,7 @@ class Progress final : public JobObserver {
 
   void begin_phase(std::string_view phase) override;
   void progress(std::string_view step, double fraction) override;
+  void note(std::string_view text) override;
   void hidden_files(const std::vector<std::filesystem::path>& files) override;
 
   // Ends the last phase. Returns the seconds of each, and their "total".

@@ -6,6 +6,8 @@
 #include <boost/mpi/collectives/all_to_all.hpp>
 #include <boost/mpi/communicator.hpp>
 #include <boost/serialization/string.hpp>
+#include <boost/serialization/utility.hpp>
+#include <chrono>
 #include <list>
 
 namespace rankcover {
@@ -14,6 +16,7 @@ namespace {
 constexpr int kExchangeTag = 1;
 constexpr int kLengthTag = 2;
 constexpr int kBodyTag = 3;
+constexpr int kFailureTag = 4;
 
 // A message on its way. Its memory must stay in place until the requests complete.
 struct Transfer {
@@ -39,10 +42,27 @@ class MpiTransport final : public Transport {
   std::uint64_t bytes_sent() const override { return bytes_sent_; }
 
   std::vector<std::string> all_gather(const std::string& message) override {
+    // Boost counts all the bytes in one `int`, so a long message is only announced, and follows by itself.
+    const bool fits = message.size() <= piece_bytes_ / size();
+    std::vector<std::pair<std::uint64_t, std::string>> parts;
+    boost::mpi::all_gather(ranks_, decltype(parts)::value_type(message.size(), fits ? message : ""), parts);
+    if (!fits) parts[rank()].second = message;
     std::vector<std::string> messages;
-    boost::mpi::all_gather(ranks_, message, messages);
+    for (auto& [length, text] : parts) {
+      text.resize(length);
+      for (std::size_t at = 0; length > piece_bytes_ / size() && at < length; at += piece_bytes_) {
+        MPI_Bcast(&text[at], static_cast<int>(std::min<std::size_t>(piece_bytes_, length - at)), MPI_BYTE,
+                  static_cast<int>(messages.size()), ranks_);
+      }
+      messages.push_back(std::move(text));
+    }
     bytes_sent_ += message.size() * (size() - 1);
     return messages;
+  }
+
+  std::uint64_t least(std::uint64_t value) override {
+    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_UINT64_T, MPI_MIN, ranks_);
+    return value;
   }
 
   std::vector<Bytes> all_to_all(std::vector<Bytes> outgoing) override {
@@ -105,6 +125,21 @@ class MpiTransport final : public Transport {
     return done != 0;
   }
 
+  // A rank yields to any that has failed before it, and to lower ones that fail within a moment.
+  bool first_to_fail() override {
+    if (ranks_.iprobe(boost::mpi::any_source, kFailureTag)) return false;
+    for (int other = 0; other < ranks_.size(); ++other) {
+      if (other != ranks_.rank()) notices_.push_back(ranks_.isend(other, kFailureTag));
+    }
+    const auto until = std::chrono::steady_clock::now() + std::chrono::milliseconds(200);
+    while (std::chrono::steady_clock::now() < until) {
+      if (ranks_.iprobe(boost::mpi::any_source, kFailureTag) &&
+          ranks_.recv(boost::mpi::any_source, kFailureTag).source() < ranks_.rank())
+        return false;
+    }
+    return true;
+  }
+
  private:
   // Bounds the memory of a rank that many others write to at once.
   static constexpr std::size_t kMostReceiving = 8;
@@ -122,6 +157,7 @@ class MpiTransport final : public Transport {
   std::uint64_t bytes_sent_ = 0;
   std::list<Transfer> sending_;
   std::list<Transfer> receiving_;
+  std::vector<boost::mpi::request> notices_;
   MPI_Request barrier_ = MPI_REQUEST_NULL;
 };
 

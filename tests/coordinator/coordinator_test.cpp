@@ -1,72 +1,9 @@
-// Runs under mpirun at several rank counts. Checks use EXPECT, since a rank that left early would hang the
-// rest.
-#include <gtest/gtest.h>
-#include <unistd.h>
+#include <numeric>
 
-#include <fstream>
-#include <sstream>
-
-#include "coordinator/collectives.h"
-#include "coordinator/graph_job.h"
-#include "coordinator/mpi/mpi_transport.h"
-#include "src/core/error.h"
-#include "src/core/generators.h"
-#include "src/io/points_writer.h"
+#include "tests/coordinator/ranks.h"
 
 namespace rankcover {
 namespace {
-
-class Ranks : public testing::Test, public JobObserver {
- protected:
-  void SetUp() override {
-    folder = broadcast(*transport, testing::TempDir() + "rankcover-" + std::to_string(getpid()));
-    agree(*transport, [&] {
-      if (transport->rank() == 0) std::filesystem::create_directory(folder);
-    });
-  }
-  void TearDown() override {
-    transport->all_gather("");
-    if (transport->rank() == 0) std::filesystem::remove_all(folder);
-  }
-
-  void begin_phase(std::string_view phase) override { searches += phase == "search" ? 1 : 0; }
-  void progress(std::string_view /*step*/, double /*fraction*/) override {}
-  void hidden_files(const std::vector<std::filesystem::path>& /*files*/) override {}
-
-  GraphRequest request_for(const Points& points) {
-    GraphRequest request;
-    request.input.files = {folder / "data.npy"};
-    request.output.path = folder / "graph.csv";
-    agree(*transport, [&] {
-      if (transport->rank() != 0) return;
-      write_points(request.input.files.front(), points.kind(), points.columns(), points.size(),
-                   [&](std::uint64_t, std::size_t) { return points; });
-    });
-    return request;
-  }
-
-  // Compares with a plain scan by one process in one pass.
-  JobSummary expect_graph_of_one_rank(const GraphRequest& request) {
-    GraphRequest alone = request;
-    alone.search.index = Spec("scan");
-    alone.neighbors_per_pass = GraphRequest().neighbors_per_pass;
-    alone.output.path = folder / "alone.csv";
-    if (transport->rank() == 0) run_graph_job(*make_solo_transport(), alone, *this);
-    searches = 0;
-    JobSummary summary = run_graph_job(*transport, request, *this);
-    const auto text_of = [](const std::filesystem::path& path) {
-      return (std::ostringstream() << std::ifstream(path).rdbuf()).str();
-    };
-    EXPECT_GT(summary.edges, summary.rows);
-    EXPECT_TRUE(text_of(request.output.path) == text_of(alone.output.path));
-    return summary;
-  }
-
-  // Small pieces stand in for messages past 2 GiB.
-  std::unique_ptr<Transport> transport = make_mpi_transport(MPI_COMM_WORLD, /*piece_bytes=*/10'000);
-  std::filesystem::path folder;
-  int searches = 0;
-};
 
 TEST_F(Ranks, LongMessagesArriveWholeInPieces) {
   const auto message = [](std::size_t from, std::size_t to) {
@@ -79,6 +16,27 @@ TEST_F(Ranks, LongMessagesArriveWholeInPieces) {
   const auto incoming = trade(*transport, outgoing);
   for (std::size_t from = 0; from < transport->size(); ++from)
     EXPECT_EQ(incoming[from], message(from, transport->rank()));
+  const auto gathered = gather_all(*transport, message(transport->rank(), 1));
+  for (std::size_t from = 0; from < transport->size(); ++from) EXPECT_EQ(gathered[from], message(from, 1));
+}
+
+// It needs 5 GB: run it on two ranks with --gtest_also_run_disabled_tests.
+TEST_F(Ranks, DISABLED_AMessagePassesTwoGibibytes) {
+  const std::unique_ptr<Transport> real = make_mpi_transport(MPI_COMM_WORLD);
+  constexpr std::size_t kBytes = (std::size_t{1} << 31) + 12345;
+  std::vector<Bytes> outgoing(real->size());
+  if (real->rank() + 1 == real->size()) {
+    outgoing.front().assign(kBytes, std::byte{1});
+    outgoing.front().back() = std::byte{2};
+  }
+  const Bytes arrived = std::move(real->all_to_all(std::move(outgoing)).back());
+  if (real->rank() != 0) return;
+  EXPECT_EQ(static_cast<std::size_t>(std::ranges::find(arrived, std::byte{2}) - arrived.begin()), kBytes - 1);
+}
+
+TEST_F(Ranks, OfRanksThatFailTogetherOneSpeaks) {
+  transport->all_gather("");
+  EXPECT_EQ(std::ranges::count(gather_all(*transport, transport->first_to_fail() ? 1 : 0), 1), 1);
 }
 
 TEST_F(Ranks, OneRanksErrorReachesAll) {
@@ -96,7 +54,7 @@ TEST_F(Ranks, OneRanksErrorReachesAll) {
 
 TEST_F(Ranks, SeveralPassesGiveTheSameGraph) {
   GraphRequest request = request_for(deal_poker_hands(1, 0, 3000));
-  request.neighbors_per_pass = 2000;
+  request.neighbors_per_pass = 2000 / transport->size();
   request.search.k = 6;
   expect_graph_of_one_rank(request);
   EXPECT_GT(searches, 5);
@@ -112,6 +70,18 @@ TEST_F(Ranks, ShardsAreEvenAndQueriesStayNearHome) {
   const JobSummary summary = expect_graph_of_one_rank(request);
   EXPECT_NEAR(static_cast<double>(summary.points * transport->size()), 10'000, 500);
   EXPECT_LT(summary.distance_evaluations, 400 * summary.points);
+}
+
+TEST_F(Ranks, WorkIsEvenWhereMostRowsAreTwins) {
+  Points points = draw_blobs(3, 3, 0, 8000);
+  const std::array corner{-50.0F, -50.0F, -50.0F};
+  for (int twin = 0; twin < 8000; ++twin) points.push_back(std::as_bytes(std::span(corner)));
+  GraphRequest request = request_for(points);
+  request.search.k = 5;
+  const std::vector<double> work =
+      gather_all(*transport, static_cast<double>(expect_graph_of_one_rank(request).distance_evaluations));
+  EXPECT_LT(std::ranges::max(work) * static_cast<double>(work.size()),
+            1.4 * std::reduce(work.begin(), work.end()));
 }
 
 TEST_F(Ranks, ShardsThatCannotPruneCompareEachPairOnce) {
