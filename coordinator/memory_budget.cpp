@@ -17,6 +17,7 @@ namespace {
 constexpr double kMebibyte = 1 << 20;
 // The rest is for what malloc holds back, and for whoever counts megabytes in thousands.
 constexpr double kUsableShare = 0.9;
+constexpr double kMargin = 1.06;
 // Each pass searches thinner packets, so a job that needs more than this is better refused.
 constexpr double kMostPasses = 48;
 // A written edge is collected, sent, received, put in order and encoded.
@@ -111,22 +112,29 @@ double MemoryBudget::least_needed(const DataSize& data, double rows_each, bool a
   return (start_ + planning + std::max(moving, searching)) / kUsableShare;
 }
 
+// Choosing an index may build a second one beside the first. That is too rare to refuse a job for, but what a
+// refusal recommends must allow for it.
+double MemoryBudget::most_needed(const DataSize& data, std::size_t ranks) const {
+  // A shard may come out a little larger than the mean.
+  const double rows_each = kMargin * data.rows / static_cast<double>(ranks);
+  const bool may_compare = is_dense(data.kind) && data.columns > 4 && !request_.search.index.flag("sketch");
+  const double second_index = may_compare ? 2.3 * static_cast<double>(data.columns) + 48 : 0;
+  return least_needed(data, rows_each, ranks == 1) + rows_each * second_index / kUsableShare;
+}
+
 void MemoryBudget::check(const DataSize& data, double needed) const {
   if (needed <= budget_) return;
-  // A shard may come out a little larger than the mean, and a measured need a little larger next time.
-  constexpr double kMargin = 1.06;
+  const double foreseen = most_needed(data, transport_.size());
+  const double enough = std::max(kMargin * needed, foreseen);
   std::string remedy;
-  for (std::size_t ranks = transport_.size() + 1; ranks < 1 << 20; ranks += 1 + ranks / 16) {
-    const double rows_each = kMargin * data.rows / static_cast<double>(ranks);
-    const auto now = static_cast<double>(transport_.size());
-    const double unforeseen = std::max(1.0, needed / least_needed(data, data.rows / now, now == 1));
-    if (kMargin * unforeseen * least_needed(data, rows_each, false) > budget_) continue;
-    remedy = fmt::format(", or use {} ranks with {} each", ranks, spell_size(budget_));
-    break;
+  for (std::size_t ranks = transport_.size() + 1; remedy.empty() && ranks < 1 << 20;
+       ranks += 1 + ranks / 16) {
+    if (kMargin * enough / foreseen * most_needed(data, ranks) <= budget_)
+      remedy = fmt::format(", or use {} ranks with {} each", ranks, spell_size(budget_));
   }
   throw InputError(
       "not enough memory: {} needs about {} {}, but the budget is {}; allow that much with --memory{}",
-      request_.input.name(), spell_size(kMargin * needed),
+      request_.input.name(), spell_size(enough),
       transport_.size() == 1 ? "on 1 rank" : fmt::format("on each of {} ranks", transport_.size()),
       spell_size(budget_), remedy);
 }

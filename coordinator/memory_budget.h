@@ -49,6 +49,7 @@ class MemoryBudget {
   [[nodiscard]] double index_bytes_per_row(const DataSize& data) const;
   [[nodiscard]] double bookkeeping_bytes(double points, double list_length) const;
   [[nodiscard]] double least_needed(const DataSize& data, double rows_each, bool alone) const;
+  [[nodiscard]] double most_needed(const DataSize& data, std::size_t ranks) const;
   void check(const DataSize& data, double needed) const;
 
   Transport& transport_;

@@ -7,10 +7,10 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
-
 from background import environment, wait_until
-from harness import BINARY, TIMEOUT_SECONDS
 from namespaces import ip, network_namespace, require_programs
+
+from harness import BINARY, TIMEOUT_SECONDS
 
 SETTINGS = """
 ClusterName=test

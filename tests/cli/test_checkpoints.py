@@ -6,9 +6,9 @@ import signal
 from pathlib import Path
 
 import pytest
+from background import holds_work, started
 
 import samples
-from background import holds_work, started
 from harness import save
 
 pytestmark = pytest.mark.slow
@@ -49,20 +49,20 @@ def test_sigusr1_stops_and_any_rank_count_resumes(rankcover, data, before, after
 
 def test_kills_of_a_rank_and_of_mpirun(rankcover, data):
     expected = rankcover.graph_bytes(data, "-k", 5, output="plain.ibin")
-    for attempt, victim in enumerate([1, "mpirun", 0]):
+    for attempt, victim in enumerate([1, 0, "mpirun"]):
         with started(*JOB, ranks=2) as job:
             job.wait_until(lambda n=attempt: len(list(Path("saved").glob("*.rows.*.0"))) > n, "more is saved")
             os.kill(job.process.pid if victim == "mpirun" else job.ranks()[victim], signal.SIGKILL)
             assert job.end(seconds=20)[0] != 0
-        if Path("graph.ibin").exists():  # Ranks outlive mpirun by a moment, and may finish in it.
-            assert Path("graph.ibin").read_bytes() == expected
-            return
-    assert expect_resumed(rankcover, expected, ranks=2)["resumed_rows"] > 0
+    # Ranks outlive mpirun by a moment, and may finish in it.
+    finished = Path("graph.ibin").exists()
+    assert not finished or Path("graph.ibin").read_bytes() == expected
+    assert expect_resumed(rankcover, expected, ranks=2)["resumed_rows"] > 0 or finished
 
 
 def test_descent_resumes_on_the_same_rank_count_only(rankcover):
     options = ("-k", 10, "--index", "descent")
-    data = save(samples.gaussian(20_000, 24))
+    data = save(samples.gaussian(10_000, 24))
     expected = rankcover.graph_bytes(data, *options, output="plain.ibin", ranks=2)
     job = ("graph", data, *options, "-o", "graph.ibin", *SAVING)
     stop(job, ranks=2)

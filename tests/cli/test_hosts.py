@@ -7,11 +7,11 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+from background import environment
+from namespaces import ip, network_namespace
 
 import samples
-from background import environment
 from harness import BINARY, TIMEOUT_SECONDS, save
-from namespaces import ip, network_namespace
 
 pytestmark = pytest.mark.slow
 

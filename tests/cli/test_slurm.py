@@ -4,11 +4,11 @@ import json
 from pathlib import Path
 
 import pytest
+from background import holds_work, wait_until
+from slurm import slurm_cluster
 
 import samples
-from background import holds_work, wait_until
 from harness import save
-from slurm import slurm_cluster
 
 pytestmark = pytest.mark.slow
 
