@@ -46,9 +46,12 @@ class ObservationsReader final : public Reader {
 std::optional<SparseArrays> sparse_arrays_at(const Hdf5Input& file, const std::string& path) {
   if (is_sparse_matrix(file, path)) return sparse_matrix(file, path);
   if (!file.has_array("size_" + path)) return std::nullopt;
-  StoredArray sizes = file.numbers("size_" + path);
-  return SparseArrays{
-      SparseArrays::Storage::kByRowLength, {sizes.size(), kMostSparseColumns}, sizes, file.numbers(path)};
+  const StoredArray sizes = file.numbers("size_" + path);
+  const std::vector<std::uint64_t> dimension = file.counts_attribute("/", "dimension");
+  return SparseArrays{SparseArrays::Storage::kByRowLength,
+                      {sizes.size(), dimension.empty() ? kMostSparseColumns : dimension[0]},
+                      sizes,
+                      file.numbers(path)};
 }
 
 std::string describe_element(const Hdf5Input& file, const std::string& element) {

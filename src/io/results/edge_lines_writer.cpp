@@ -1,6 +1,6 @@
 #include <array>
+#include <bit>
 #include <cstring>
-#include <limits>
 
 #include "src/io/output/number_text.h"
 #include "src/io/results/edge_lines.h"
@@ -8,25 +8,44 @@
 namespace rankcover {
 namespace {
 
-// A number and the character after it. It is copied whole, which is faster than copying its length.
+// The text of a number. It is copied whole, which is faster than copying its length.
 struct Field {
   static constexpr std::size_t kRoom = kLongestNumber + 1;
 
   template <class T>
-  void set(T value, char after) {
-    char* end = write_number(text.data(), value);
-    *end++ = after;
-    length = end - text.data();
+  void set(T value) {
+    length = static_cast<std::uint8_t>(write_number(text.data(), value) - text.data());
   }
-  void set_value(double value) { set(value + 0.0, '\n'); }  // -0 + 0 is 0.
-  char* copy_to(char* out) const {
-    std::memcpy(out, text.data(), kRoom);
-    return out + length;
+  char* copy_to(char* out, char after) const {
+    std::memcpy(out, text.data(), text.size());
+    out[length] = after;
+    return out + length + 1;
   }
 
-  std::array<char, kRoom> text{};
-  std::ptrdiff_t length = 0;
+  std::array<char, kLongestNumber> text{};
+  std::uint8_t length = 0;
 };
+
+// Spelling a double is the dearest step. The distances between rows of whole numbers, bits or strings repeat.
+class RecentValues {
+ public:
+  const Field& spell(double value) {
+    value += 0.0;  // -0 becomes 0.
+    auto& [known, field] = entries_[std::bit_cast<std::uint64_t>(value) * 0x9E3779B97F4A7C15 >> (64 - kBits)];
+    if (known != value || field.length == 0) field.set(known = value);
+    return field;
+  }
+
+ private:
+  static constexpr int kBits = 14;
+
+  std::vector<std::pair<double, Field>> entries_{std::size_t{1} << kBits};
+};
+
+RecentValues& recent_values() {
+  thread_local RecentValues values;
+  return values;
+}
 
 }  // namespace
 
@@ -39,17 +58,13 @@ void encode_edge_lines(const GraphBatch& batch, const EdgeDialect& dialect, Byte
   char* const begin = reinterpret_cast<char*>(out.data());
   char* at = begin;
   Field source;
-  Field value;
-  double last_value = std::numeric_limits<double>::quiet_NaN();
+  RecentValues& values = recent_values();
   for (std::size_t row = 0; row < batch.lists.size(); ++row) {
-    source.set(first_id + batch.first_row + row, separator);
+    source.set(first_id + batch.first_row + row);
     for (const Neighbor& neighbor : batch.lists[row]) {
-      // Ties are common in integer data, and formatting a double is the dearest step.
-      if (neighbor.distance != last_value) value.set_value(neighbor.distance);
-      last_value = neighbor.distance;
-      at = write_number(source.copy_to(at), first_id + neighbor.id);
+      at = write_number(source.copy_to(at, separator), first_id + neighbor.id);
       *at++ = separator;
-      at = value.copy_to(at);
+      at = values.spell(neighbor.distance).copy_to(at, '\n');
     }
   }
   out.resize(static_cast<std::size_t>(at - begin));
@@ -58,7 +73,7 @@ void encode_edge_lines(const GraphBatch& batch, const EdgeDialect& dialect, Byte
 void encode_named_edge_lines(const GraphBatch& batch, char separator, const SpellName& spell, Bytes& out) {
   std::string text;
   std::string source;
-  Field value;
+  RecentValues& values = recent_values();
   std::size_t next_name = batch.lists.size();
   for (std::size_t row = 0; row < batch.lists.size(); ++row) {
     source.clear();
@@ -68,8 +83,8 @@ void encode_named_edge_lines(const GraphBatch& batch, char separator, const Spel
       text += source;
       spell(batch.names[next_name++], text);
       text += separator;
-      value.set_value(neighbor.distance);
-      text.append(value.text.data(), static_cast<std::size_t>(value.length));
+      const Field& value = values.spell(neighbor.distance);
+      text.append(value.text.data(), value.length) += '\n';
     }
   }
   out.resize(text.size());
