@@ -1,6 +1,7 @@
 #include "src/index/convoy.h"
 
 #include <algorithm>
+#include <bitset>
 #include <numeric>
 
 #include "src/core/parallel.h"
@@ -9,6 +10,7 @@ namespace rankcover {
 namespace {
 
 constexpr std::size_t kBlockTiles = 16;
+constexpr std::size_t kOwnBlocks = 4;
 
 }  // namespace
 
@@ -33,27 +35,52 @@ void ConvoyRoute::add_lead(const float* lead, std::size_t count, Place& sum) con
     sum[axis] += std::reduce(lead, lead + count) / static_cast<float>(count);
 }
 
-void ConvoyRoute::search(std::span<const Traveller> convoy) const {
+std::vector<std::size_t> ConvoyRoute::nearest_first(std::span<const Traveller> some) const {
   Place sum{};
-  for (const auto& [collector, home] : convoy) {
-    const Packet& packet = collector->packet();
+  for (const Traveller& traveller : some) {
+    const Packet& packet = traveller.collector->packet();
     add_lead(packet.lead.data(), packet.rows().size(), sum);
-    if (home) collector->scan(*index_.tiles(), *home, packet.lanes());
   }
-  std::vector<std::pair<float, std::size_t>> order;
+  std::vector<std::pair<float, std::size_t>> keyed;
   for (std::size_t block = 0; block < centres_.size(); ++block) {
     float squared = 0;
     for (std::size_t axis = 0; axis < axes_; ++axis) {
-      const float gap = centres_[block][axis] - sum[axis] / static_cast<float>(convoy.size());
+      const float gap = centres_[block][axis] - sum[axis] / static_cast<float>(some.size());
       squared += gap * gap;
     }
-    order.emplace_back(std::isnan(squared) ? kNoLimit : squared, block);
+    keyed.emplace_back(std::isnan(squared) ? kNoLimit : squared, block);
   }
-  std::ranges::sort(order);
-  for (const auto& [squared, block] : order) {
-    const std::size_t end = std::min(index_.groups().size(), (block + 1) * kBlockTiles);
-    for (const auto& [collector, home] : convoy)
-      index_.search_tiles(*collector, home, block * kBlockTiles, end);
+  std::ranges::sort(keyed);
+  std::vector<std::size_t> order(keyed.size());
+  std::ranges::transform(keyed, order.begin(), &std::pair<float, std::size_t>::second);
+  return order;
+}
+
+void ConvoyRoute::visit(const Traveller& traveller, std::size_t block) const {
+  index_.search_tiles(*traveller.collector, traveller.home, block * kBlockTiles,
+                      std::min(index_.groups().size(), (block + 1) * kBlockTiles));
+}
+
+void ConvoyRoute::search(std::span<const Traveller> convoy) const {
+  // Packets from outside lie further apart, so each finds its limits in its own nearest blocks first.
+  std::vector<std::bitset<kPackets>> visited(centres_.size());
+  for (std::size_t place = 0; place < convoy.size(); ++place) {
+    const auto& [collector, home] = convoy[place];
+    if (home) {
+      collector->scan(*index_.tiles(), *home, collector->packet().lanes());
+      continue;
+    }
+    std::vector<std::size_t> own = nearest_first(convoy.subspan(place, 1));
+    own.resize(std::min(own.size(), kOwnBlocks));
+    for (const std::size_t block : own) {
+      visit(convoy[place], block);
+      visited[block].set(place);
+    }
+  }
+  for (const std::size_t block : nearest_first(convoy)) {
+    for (std::size_t place = 0; place < convoy.size(); ++place) {
+      if (!visited[block][place]) visit(convoy[place], block);
+    }
   }
 }
 

@@ -29,6 +29,8 @@ class ConvoyRoute {
   using Place = std::array<float, Chart::kMostAxes>;
 
   void add_lead(const float* lead, std::size_t count, Place& sum) const;
+  [[nodiscard]] std::vector<std::size_t> nearest_first(std::span<const Traveller> some) const;
+  void visit(const Traveller& traveller, std::size_t block) const;
 
   const Index& index_;
   std::size_t axes_;
