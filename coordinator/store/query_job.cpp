@@ -1,5 +1,6 @@
 #include "coordinator/store/query_job.h"
 
+#include <chrono>
 #include <numeric>
 
 #include "coordinator/collectives.h"
@@ -47,10 +48,16 @@ class QueryJob {
     shards_->calibrate_effort();
     if (!output_) open_output(facts);
 
+    using Clock = std::chrono::steady_clock;
+    Clock::time_point noted = Clock::now();
     std::uint64_t queries = 0;
     for (bool ready = !live_; ready || read_on(); ready = false) {
       answer_batch();
       queries += batch_.size;
+      if (!batch_.last && Clock::now() - noted > std::chrono::seconds(10)) {
+        observer_.note(fmt::format("Answered {} queries so far.", queries));
+        noted = Clock::now();
+      }
     }
     observer_.begin_phase("write");
     output_->commit();
@@ -78,7 +85,10 @@ class QueryJob {
 
     RowForm form = Schema{.search = search_}.row_form();
     form.live = live_;
-    queries_.emplace(transport_, request_.queries, form, request_.batch_bytes,
+    InputRequest queries = request_.queries;
+    // With a saved index, the queries are the only file that --dataset can mean.
+    if (saved_ && queries.dataset.empty()) queries.dataset = request_.source.dataset;
+    queries_.emplace(transport_, queries, form, request_.batch_bytes,
                      kBytesPerNeighbor * search_.k.value_or(0));
     if (!live_) batch_ = queries_->next();
     if (snapshot) check_against(snapshot->manifest().schema, snapshot->manifest().rows());
