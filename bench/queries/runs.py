@@ -14,7 +14,7 @@ from bench.formats import read_graph
 from bench.inputs import Workspace
 from bench.job import Job
 from bench.process import Command, ProgramError, available_cores, run_pinned
-from bench.queries.split import Answers, Split
+from bench.queries.split import CHECKED, Answers, Split
 from bench.queries.worker import SINGLE_QUERIES, setting_file
 
 _NANOFLANN_LEAVES = {"covtype": 14, "poker": 20}
@@ -108,6 +108,8 @@ class Contest:
                 # The worker runs one single-threaded search on each core.
                 seconds = _output_of([*self._worker("time", name), output], self._environment(1), self.cores)
             single = seconds.pop("single")
+            if seconds.pop("scale", 1) != 1:
+                note += f"; scaled up from {CHECKED} queries"
             recall = self.answers.recall(read_graph(output).ids)
         return Run(sum(seconds.values()), seconds["search"], recall, single, note)
 

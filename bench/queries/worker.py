@@ -17,10 +17,11 @@ import numpy as np
 from bench.formats import Array, Graph, read_points, read_shape, write_graph
 from bench.process import available_cores
 from bench.queries.peers import PEERS, ApproximatePeer, Peer, Setting
-from bench.queries.split import Answers, Split
+from bench.queries.split import CHECKED, Answers, Split
 
 RECALL = 0.95
 SINGLE_QUERIES = 200
+SLOW_QUERY_SECONDS = 0.0015
 
 
 def cache_of(name: str, split: Split) -> Path:
@@ -84,12 +85,21 @@ def time(name: str, split: Split, k: int, output: Path) -> None:
         peer.aim(json.loads(setting_file(name, split, k).read_text()))
     else:
         peer.build(read_points(split.base))
+    # A slow approximate peer answers only the checked queries, and its time is scaled up.
+    scale = 1.0
+    built = perf_counter()
+    if isinstance(peer, ApproximatePeer) and _mean_latency(peer, queries[-20:], k) > SLOW_QUERY_SECONDS:
+        scale, queries = len(queries) / len(queries[:CHECKED]), queries[:CHECKED]
     ready = perf_counter()
     ids, squares = peer.search_in_threads(queries, k, len(available_cores()))
     searched = perf_counter()
     write_graph(output, Graph(ids, np.sqrt(np.maximum(squares, 0))))
-    seconds = {"build": ready - started, "search": searched - ready, "write": perf_counter() - searched}
-    print(json.dumps(seconds | {"single": _mean_latency(peer, queries[:SINGLE_QUERIES], k)}))
+    seconds = {
+        "build": built - started,
+        "search": scale * (searched - ready),
+        "write": perf_counter() - searched,
+    }
+    print(json.dumps(seconds | {"single": _mean_latency(peer, queries[:SINGLE_QUERIES], k), "scale": scale}))
 
 
 if __name__ == "__main__":
