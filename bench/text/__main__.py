@@ -1,4 +1,4 @@
-"""Times reading Covertype as CSV and writing its edge list, against pyarrow and at up to ten times the size."""
+"""Times reading Covertype as CSV and writing its edges, against pyarrow and at up to ten times the size."""
 
 import argparse
 import json

@@ -1,4 +1,4 @@
-"""pyarrow's side, in a process of its own: `arrow.py DATA GRAPH.npz OUTPUT CORES` prints its seconds as JSON."""
+"""pyarrow's side, as a process: `arrow.py DATA GRAPH.npz OUTPUT CORES` prints its seconds as JSON."""
 
 import json
 import sys
