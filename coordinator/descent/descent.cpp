@@ -13,9 +13,9 @@ namespace {
 struct Course {
   std::size_t rounds = 0;
   std::size_t leaf_rounds = 0;
-  std::size_t degree = 0;
-  double missed = 1;
-  double missed_before = 1;
+  std::size_t link_rounds = 0;  // Since the last leaves.
+  bool crowded = false;         // In the first leaves.
+  double missed = 1;            // The share of the sample's neighbours.
   bool reached = false;
 };
 
@@ -38,31 +38,56 @@ class Descent {
         shards_{&shard},
         wanted_(std::min(shard.setting().goal.count, draft.total())),
         sample_(draft.transport(), shards_, shard.setting().goal, request.recall.value_or(kUsualRecall),
-                request.seed, RecallSample::Use::kCalibration) {
-    course.degree = static_cast<std::size_t>(std::max(8.0, 2.5 * std::sqrt(static_cast<double>(wanted_))));
-  }
+                request.seed, RecallSample::Use::kCalibration) {}
 
   void run_round() {
-    const double left = course.missed / course.missed_before;
-    if (course.rounds > 1 && left > 0.6) course.degree += course.degree / 2;
-    if (course.rounds == 0 || (course.rounds > 1 && left > 0.85)) {
-      compare_within_leaves(draft_, {std::max<std::size_t>(64, wanted_), 4}, request_.index, request_.seed,
-                            course.leaf_rounds++);
-    } else {
-      links.follow(draft_);
-    }
-    links.renew(draft_, course.degree);
+    links_are_next() ? follow_links() : draw_leaves();
+    draft_.lists.settle_all();
     ++course.rounds;
     const Accuracy accuracy = sample_.judge(draft_.answers_of(sample_.points()));
-    course.missed_before = std::exchange(course.missed, std::max(1 - accuracy.recall(), 1e-6));
+    course.missed = 1 - accuracy.recall();
     const std::optional<double> given = given_effort(request_.index);
+    if (getenv("V"))
+      printf("%zu/%zu %.3f %.2f | ", course.leaf_rounds, course.link_rounds, accuracy.recall(),
+             double(clock()) / 1e6);  // EXP
     course.reached = given ? static_cast<double>(course.rounds) >= *given : sample_.reaches_target(accuracy);
   }
+
+  [[nodiscard]] double may_miss() const { return 1 - request_.recall.value_or(kUsualRecall); }
 
   Course course;
   Links links;
 
  private:
+  // Links spread what leaves found. A second round of them is cheap but gains little, so it serves only to
+  // close a small gap.
+  [[nodiscard]] bool links_are_next() const {
+    return course.leaf_rounds != 0 &&
+           (course.link_rounds == 0 || (course.link_rounds == 1 && course.missed < 1.2 * may_miss()));
+  }
+
+  void follow_links() {
+    const double degree = std::max(8.0, 2 * std::sqrt(static_cast<double>(wanted_))) *
+                          (course.missed > 0.12 || course.leaf_rounds > 1 ? 1.5 : 1);
+    links.follow(draft_, static_cast<std::size_t>(degree) + course.leaf_rounds / 3 * 4);
+    ++course.link_rounds;
+  }
+
+  // Data that needs many rounds is better served by larger leaves. Where central leaders draw crowds, every
+  // other round does without them: the two kinds find different neighbours.
+  void draw_leaves() {
+    const std::size_t round = course.leaf_rounds++;
+    const LeafShape shape{.points_per_leader = std::max<std::size_t>(32, wanted_ * 2 / 3) *
+                                               std::min<std::size_t>(round + 1, 16),
+                          .fan_out = may_miss() > 0.15   ? 4U
+                                     : may_miss() > 0.07 ? 5U
+                                                         : 6U,
+                          .alike_leaders = course.crowded && round % 2 == 1};
+    const bool crowded = compare_within_leaves(draft_, shape, request_.index, request_.seed, round);
+    if (round == 0) course.crowded = crowded;
+    course.link_rounds = 0;
+  }
+
   Draft& draft_;
   const SearchRequest& request_;
   std::array<Shard*, 1> shards_;
@@ -93,12 +118,11 @@ DescentOutcome descend(Draft& draft, Shard& shard, const SearchRequest& request,
     descent.links = std::move(saved.links);
     draft.restore(saved.draft);
   }
-  const double may_miss = 1 - request.recall.value_or(kUsualRecall);
   while (!course.reached) {
     const auto [spent, scan] = spent_and_scan(draft);
-    const bool hopeless = spent > std::min(budget, 2 * scan + 1e5) || course.missed <= 1e-6;
+    const bool hopeless = spent > std::min(budget, 2 * scan + 1e5) || course.missed == 0;
     if (hopeless && !given_effort(request.index)) break;
-    report(std::clamp(std::log(course.missed) / std::log(may_miss), 0.0, 1.0));
+    report(std::clamp(std::log(course.missed) / std::log(descent.may_miss()), 0.0, 1.0));
     descent.run_round();
     if (keeper != nullptr)
       keeper->end_round([&] { return to_wire(SavedRound{course, descent.links, draft.state()}); });

@@ -169,8 +169,7 @@ void Draft::verify_own(std::span<const Row> points, Answers& answers) {
       for (const Row number : finalists(point)) {
         if (owns(number)) rows.push_back(number - first_);
       }
-      verify(queries_->space(), shard_.points()[point], rows, shard_.setting().goal.count, kInfinity, found,
-             done);
+      verify(*queries_, point, rows, shard_.setting().goal.count, kInfinity, found, done);
     }
     shard_.identify(found);
     for (std::size_t i = begin; i < end; ++i) answers.set(points[i], found[i - begin]);
@@ -186,12 +185,14 @@ Answers Draft::answers(std::span<const Row> points) {
     std::vector<Wishes> by_rank(transport_.size());
     for (const Row point : some) wish_for(point, finalists(point), by_rank);
     const Guests guests = exchange(by_rank);
+    const Buffer<Row> all = all_rows(guests.limits.size());
+    const std::unique_ptr<QuerySet> encoded =
+        all.empty() ? nullptr : queries_->space().encode(guests.points, all);
     std::vector<NeighborLists> replies(by_rank.size());
     std::vector<Work> done(by_rank.size());
     parallel_for(replies.size(), [&](std::size_t rank) {
       for (std::size_t guest = guests.firsts[rank]; guest < guests.firsts[rank + 1]; ++guest)
-        verify(queries_->space(), guests.points[guest], guests.wishes[guest], goal.count, kInfinity,
-               replies[rank], done[rank]);
+        verify(*encoded, guest, guests.wishes[guest], goal.count, kInfinity, replies[rank], done[rank]);
       if (replies[rank].size() != 0) shard_.identify(replies[rank]);
     });
     replies = trade(transport_, std::move(replies));
@@ -208,7 +209,7 @@ NeighborLists Draft::answers_of(std::span<const Row> points) {
   std::vector<Row> distinct(points.begin(), points.end());
   std::ranges::sort(distinct);
   distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
-  for (const Row point : distinct) lists.settle(point);
+
   const Answers found = answers(distinct);
   NeighborLists in_order;
   for (const Row point : points) in_order.push_back(found[point]);

@@ -8,6 +8,9 @@
 namespace rankcover {
 namespace {
 
+// How many times the mean size a leaf may have.
+constexpr std::size_t kCrowding = 3;
+
 // Ranks share leaders within a team, which bounds their number. Teams of neighbouring ranks, whose regions
 // touch, alternate with teams from all over.
 std::vector<std::size_t> team_of(const Transport& transport, std::size_t round) {
@@ -30,11 +33,30 @@ std::vector<T> share_with(Transport& transport, std::span<const std::size_t> tea
   return trade(transport, std::move(copies));
 }
 
-Points draw_leaders(const Draft& draft, std::span<const std::size_t> team, std::size_t step,
+// In many dimensions, a leader that is a little nearer the centre than the rest is the nearest to nearly
+// every point. Among equally central leaders, points follow those on their own side.
+void keep_middling(const Draft& draft, std::vector<Row>& points, std::size_t count) {
+  std::vector<std::pair<float, Row>> remoteness;
+  for (const Row point : points) remoteness.emplace_back(0, point);
+  std::vector<float> keys(points.size());
+  Work unused;
+  for (const Row query : sample_rows(draft.size(), 64)) {
+    draft.queries().measure(query, points, keys.data(), unused);
+    for (std::size_t i = 0; i < points.size(); ++i) remoteness[i].first += keys[i];
+  }
+  std::ranges::sort(remoteness);
+  points.resize(count);
+  for (std::size_t i = 0; i < count; ++i) points[i] = remoteness[(remoteness.size() - count) / 2 + i].second;
+}
+
+Points draw_leaders(const Draft& draft, std::span<const std::size_t> team, LeafShape shape,
                     RandomStream random) {
+  constexpr std::size_t kChoice = 4;
+  const std::size_t step = shape.points_per_leader / (shape.alike_leaders ? kChoice : 1);
   std::vector<Row> own;
   for (std::size_t first = 0; first < draft.size(); first += step)
     own.push_back(draft.order[first + random.below(std::min(step, draft.size() - first))]);
+  if (shape.alike_leaders && !own.empty()) keep_middling(draft, own, (own.size() + kChoice - 1) / kChoice);
   Points leaders;
   for (const Points& part : share_with(draft.transport(), team, draft.shard().points().gather(own))) {
     if (part.size() != 0) leaders.append(part);
@@ -97,13 +119,14 @@ RowLists members_of(const Following& following, std::size_t leaders, std::size_t
 
 }  // namespace
 
-void compare_within_leaves(Draft& draft, LeafShape shape, const Spec& spec, std::uint64_t seed,
+bool compare_within_leaves(Draft& draft, LeafShape shape, const Spec& spec, std::uint64_t seed,
                            std::size_t round) {
   Transport& transport = draft.transport();
   const std::vector<std::size_t> team = team_of(transport, round);
-  const Points leaders = draw_leaders(draft, team, shape.points_per_leader, {seed + round, transport.rank()});
+  const Points leaders = draw_leaders(draft, team, shape, {seed + round, transport.rank()});
   const Following following = follow_leaders(draft, leaders, shape.fan_out, spec, seed + round);
-  const RowLists members = members_of(following, leaders.size(), 3 * shape.fan_out * shape.points_per_leader);
+  const RowLists members =
+      members_of(following, leaders.size(), kCrowding * shape.fan_out * shape.points_per_leader);
   draft.order = RowLists::collect(leaders.size(), [&](const auto& put) {
                   for (Row point = 0; point < draft.size(); ++point)
                     put(following.leaders[point].front(), point);
@@ -113,7 +136,11 @@ void compare_within_leaves(Draft& draft, LeafShape shape, const Spec& spec, std:
     return visit_buckets(queries, leaves.inverted(leaders.size()), members, lists, draft.first());
   };
   if (draft.size() != 0) draft.work += visit(draft.queries(), following.leaders, draft.lists);
-  if (transport.size() == 1) return;
+  std::size_t turned_away = 0;
+  for (const std::size_t count : gather_all(transport, following.keys.size() - members.items.size()))
+    turned_away += count;
+  const bool crowded = 8 * turned_away > shape.fan_out * draft.total();
+  if (transport.size() == 1) return crowded;
 
   std::vector<std::uint8_t> present(leaders.size());
   for (std::size_t leader = 0; leader < leaders.size(); ++leader)
@@ -130,6 +157,7 @@ void compare_within_leaves(Draft& draft, LeafShape shape, const Spec& spec, std:
     }
     draft.consult(by_rank, visit);
   });
+  return crowded;
 }
 
 }  // namespace rankcover

@@ -9,10 +9,11 @@ namespace rankcover {
 struct LeafShape {
   std::size_t points_per_leader;
   std::size_t fan_out;
+  bool alike_leaders = false;  // Whether to take only leaders that are about equally central.
 };
 
-// Collective. `spec` may say whether to use sketches.
-void compare_within_leaves(Draft& draft, LeafShape shape, const Spec& spec, std::uint64_t seed,
+// Collective. `spec` may say whether to use sketches. Returns whether a few leaders drew a crowd.
+bool compare_within_leaves(Draft& draft, LeafShape shape, const Spec& spec, std::uint64_t seed,
                            std::size_t round);
 
 }  // namespace rankcover

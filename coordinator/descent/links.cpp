@@ -74,7 +74,6 @@ Lists<Source> reverse_edges(const Draft& draft, std::size_t degree) {
 
 void Links::renew(Draft& draft, std::size_t degree) {
   draft.widen(degree + 1);
-  draft.lists.settle_all();
   const Lists<Source> sources = reverse_edges(draft, degree);
   const bool symmetric = draft.shard().setting().metric.symmetric();
   table_.stride = round_up(2 * degree + 3, 4);
@@ -168,7 +167,8 @@ void Links::gather_candidates(const Draft& draft, const Foreign& foreign, Row po
   drop_most_repeats(numbers, known);
 }
 
-void Links::follow(Draft& draft) {
+void Links::follow(Draft& draft, std::size_t degree) {
+  renew(draft, degree);
   constexpr std::size_t kRun = 256;
   const Draft::Serve compare = [&](const QuerySet& guests, const RowLists& wishes, NearLists& lists) {
     return sum_work(guests.size(), kRun, [&](std::size_t begin, std::size_t end, Work& work) {
@@ -195,7 +195,7 @@ void Links::follow(Draft& draft) {
       draft.wish_for(points[i], elsewhere[i / kRun][i % kRun], by_rank);
     draft.consult(by_rank, compare);
   });
-  std::swap(table_, followed_);
+  followed_ = std::exchange(table_, {});
 }
 
 }  // namespace rankcover

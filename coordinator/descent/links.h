@@ -9,15 +9,13 @@ namespace rankcover {
 // unless the last round had it too.
 class Links {
  public:
-  // Collective. Links the first `degree` of each list, both ways. Each point is also offered those whose
-  // candidate it is. The lists end up settled.
-  void renew(Draft& draft, std::size_t degree);
-  // Collective. Compares the two ends of each path of two links, of which at least one is fresh.
-  void follow(Draft& draft);
+  // Collective. Links the first `degree` of each settled list, both ways, and compares the two ends of each
+  // path of two links, of which at least one is fresh.
+  void follow(Draft& draft, std::size_t degree);
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(table_, followed_);
+    archive(followed_);
   }
 
  private:
@@ -43,6 +41,8 @@ class Links {
     Table table;
   };
 
+  // Each point is also offered those whose candidate it is.
+  void renew(Draft& draft, std::size_t degree);
   void set_links(std::size_t point, Buffer<Row>& numbers);
   [[nodiscard]] Foreign fetch_foreign(const Draft& draft, std::span<const Row> points) const;
   void gather_candidates(const Draft& draft, const Foreign& foreign, Row point, Buffer<Row>& numbers) const;

@@ -8,6 +8,7 @@
 
 namespace rankcover {
 
+// A kernel may read a whole SIMD vector from anywhere in a block.
 void* allocate_bulk(std::size_t bytes);
 void free_bulk(void* memory, std::size_t bytes) noexcept;
 

@@ -25,6 +25,8 @@ class QuerySet {
   virtual void measure(std::size_t query, std::span<const Row> rows, float* keys, Work& work) const;
   // Whether measure() gives the very keys that tiles give, rather than ones that round differently.
   [[nodiscard]] virtual bool measures_like_tiles() const { return false; }
+  // Whether a query's measured keys below 2^24 are exactly the squares of the distances.
+  [[nodiscard]] virtual bool exact(std::size_t /*query*/) const { return false; }
 
  private:
   const Space& space_;

@@ -14,8 +14,6 @@ namespace rankcover {
 
 // With more codes a row, the sums could overflow 32 bits.
 inline constexpr std::size_t kMostCodes = 16000;
-// Codes in the widest SIMD vector.
-inline constexpr std::size_t kByteVector = 64;
 
 struct ByteTile {
   const std::uint32_t* words;  // Word after word, each padded to whole vectors by repeating the last row.
@@ -41,7 +39,7 @@ LaneMask scan_byte_tile(const ByteTile& tile, const ByteQueries& queries, LaneMa
 [[nodiscard]] LaneMask lanes_reaching_byte_tile(const ByteTile& tile, const ByteQueries& queries,
                                                 LaneMask active, const float* limits);
 
-// Row-major codes. kByteVector bytes past the last row can be read.
+// Row-major codes. A whole vector can be read from anywhere in them.
 struct ByteRows {
   const std::uint8_t* codes;
   std::size_t stride;

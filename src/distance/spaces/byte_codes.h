@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "src/distance/frame.h"
 #include "src/distance/kernels/byte_tiles.h"
 #include "src/distance/space.h"
 
@@ -48,19 +49,29 @@ class CodedRows {
         clamping;  // The length lost before that. Clamping never moves rows apart, so lower bounds ignore it.
   };
 
-  // Rows start `alignment` bytes apart or a multiple of it.
-  CodedRows(ByteCoder coder, std::size_t rows, std::size_t alignment = 4);
+  CodedRows(ByteCoder coder, std::size_t rows);
+  // All the points' coordinates. Rows of bytes that the coder leaves as they are serve as their own codes, so
+  // the points outlive this.
+  CodedRows(ByteCoder coder, const Points& points, const Frame& frame);
   // Room for queries, coded alike.
-  [[nodiscard]] CodedRows for_queries(std::size_t count = kLanes) const { return {coder_, count, stride_}; }
+  [[nodiscard]] CodedRows for_queries(std::size_t count = kLanes) const { return {coder_, count}; }
   [[nodiscard]] ByteQueries make_queries() const;
 
-  Code& set(std::size_t row, std::span<const float> values);
+  Code& set(std::size_t row, std::span<const float> values) {
+    return code_into(row, values, bytes_.data() + row * stride_);
+  }
 
   [[nodiscard]] const Code& code(std::size_t row) const { return codes_[row]; }
   [[nodiscard]] std::int32_t stored_term(std::size_t row) const { return stored_terms_[row]; }
-  [[nodiscard]] const std::uint8_t* bytes(std::size_t row) const { return bytes_.data() + row * stride_; }
+  [[nodiscard]] const std::uint8_t* bytes(std::size_t row) const {
+    return (borrowed_ != nullptr ? borrowed_ : bytes_.data()) + row * stride_;
+  }
   [[nodiscard]] std::size_t stride() const { return stride_; }
   [[nodiscard]] std::size_t words() const { return (coder_.origin.size() + 3) / 4; }
+  void prefetch_stored(std::size_t row) const {
+    __builtin_prefetch(&stored_terms_[row]);
+    __builtin_prefetch(bytes(row));
+  }
   void prefetch(std::size_t row) const {
     __builtin_prefetch(&codes_[row]);
     for (std::size_t at = 0; at < stride_; at += 64) __builtin_prefetch(bytes(row) + at);
@@ -73,8 +84,11 @@ class CodedRows {
   }
 
  private:
+  Code& code_into(std::size_t row, std::span<const float> values, std::uint8_t* bytes);
+
   ByteCoder coder_;
   std::size_t stride_;
+  const std::uint8_t* borrowed_ = nullptr;
   Buffer<std::uint8_t> bytes_;
   Buffer<Code> codes_;
   Buffer<std::int32_t> stored_terms_;

@@ -17,12 +17,7 @@ class ByteSpace final : public Space {
       : Space(points, frame.metric(), frame.scale(), frame.unit()),
         frame_(frame),
         lossless_(lossless),
-        stored_(std::move(coder), points.size()) {
-    parallel_ranges(points.size(), 1024, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t row = begin; row < end; ++row) {
-        stored_.set(row, frame.encode(points[row], Role::kStored).values);
-      }
-    });
+        stored_(std::move(coder), points, frame) {
     for (std::size_t row = 0; row < points.size(); ++row) {
       worst_loss_ = std::max(worst_loss_, stored_.code(row).rounding + stored_.code(row).clamping);
     }
@@ -41,6 +36,13 @@ class ByteSpace final : public Space {
   }
 
  private:
+  // Returns whether the query's keys will be exact.
+  bool code_outside(RowBytes query, Role role, CodedRows& coded, std::size_t place) const {
+    const std::span<const float> values = frame_.encode(query, role).values;
+    return coded.set(place, values).clamping == 0 && lossless_ &&
+           (points().kind() == Kind::kBytes || all_integers(values));
+  }
+
   class BytePacket final : public Packet {
    public:
     explicit BytePacket(const ByteSpace& space) : queries(space.stored_.make_queries()), space_(space) {
@@ -64,10 +66,7 @@ class ByteSpace final : public Space {
       if (!stored && !outside_) outside_ = space_.stored_.for_queries();
       const CodedRows& coded = stored ? space_.stored_ : *outside_;
       for (std::size_t lane = 0; lane < rows().size(); ++lane) {
-        if (!stored) {
-          const std::span<const float> values = space_.frame_.encode(query(lane), role).values;
-          if (outside_->set(lane, values).clamping != 0 || !all_integers(values)) exact &= ~lane_bit(lane);
-        }
+        if (!stored && !space_.code_outside(query(lane), role, *outside_, lane)) exact &= ~lane_bit(lane);
         const std::size_t row = stored ? rows()[lane] : lane;
         coded.load_query(row, queries, lane);
         errors[lane] += coded.code(row).rounding + coded.code(row).clamping + space_.worst_loss_;
@@ -81,12 +80,13 @@ class ByteSpace final : public Space {
   class CodedQueries final : public QuerySet {
    public:
     CodedQueries(const ByteSpace& space, const Points& points, std::span<const Row> rows)
-        : QuerySet(space, points, rows), stored_(space.stored_) {
+        : QuerySet(space, points, rows), stored_(space.stored_), lossless_(space.lossless_) {
       if (&points == &space.points() && space.metric().symmetric()) return;
       outside_ = stored_.for_queries(rows.size());
+      exact_.resize(rows.size());
       parallel_ranges(rows.size(), 512, [&](std::size_t begin, std::size_t end) {
         for (std::size_t query = begin; query < end; ++query)
-          outside_->set(query, space.frame_.encode((*this)[query], Role::kQuery).values);
+          exact_[query] = space.code_outside((*this)[query], Role::kQuery, *outside_, query) ? 1 : 0;
       });
     }
 
@@ -103,13 +103,16 @@ class ByteSpace final : public Space {
       stored_.measure(coded(), place(query), rows, keys, work);
     }
     bool measures_like_tiles() const override { return true; }
+    bool exact(std::size_t query) const override { return outside_ ? exact_[query] != 0 : lossless_; }
 
    private:
     [[nodiscard]] const CodedRows& coded() const { return outside_ ? *outside_ : stored_; }
     [[nodiscard]] std::size_t place(std::size_t query) const { return outside_ ? query : rows()[query]; }
 
     const CodedRows& stored_;
+    bool lossless_;
     std::optional<CodedRows> outside_;
+    Buffer<std::uint8_t> exact_;
   };
 
   class ByteTiles final : public Tiles {

@@ -12,13 +12,7 @@ namespace {
 class ByteRowKeys final : public RowKeys {
  public:
   ByteRowKeys(const Points& points, const Frame& frame, std::vector<float> origin)
-      : frame_(frame), stored_({.origin = std::move(origin), .centre = {}}, points.size(), kByteVector) {
-    parallel_ranges(points.size(), 1024, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t row = begin; row < end; ++row) {
-        stored_.set(row, frame.encode(points[row], Role::kStored).values);
-      }
-    });
-  }
+      : frame_(frame), stored_({.origin = std::move(origin), .centre = {}}, points, frame) {}
 
   std::unique_ptr<Queries> make_queries() const override { return std::make_unique<ByteRowQueries>(*this); }
 

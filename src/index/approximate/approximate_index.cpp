@@ -5,6 +5,15 @@
 namespace rankcover {
 namespace {
 
+bool take_exact_keys(const QuerySet& queries, std::size_t query, std::span<const Row> rows,
+                     std::span<double> distances, Work& work) {
+  thread_local Buffer<float> keys;
+  keys.resize(rows.size());
+  queries.measure(query, rows, keys.data(), work);
+  std::ranges::transform(keys, distances.begin(), [](double key) { return std::sqrt(key); });
+  return std::ranges::all_of(keys, [](float key) { return key < 0x1p24F; });
+}
+
 class BatchSearch {
  public:
   BatchSearch(const SearchTask& task, const ApproximateIndex& index, const Points& points,
@@ -52,8 +61,7 @@ class BatchSearch {
       lists_.settle(query);
       if (is_short(query)) continue;
       answered[answers.size()] = queries_->rows()[query];
-      verify(task_.space, (*queries_)[query], lists_.rows(query), task_.goal.count, bound_of(query), answers,
-             work);
+      verify(*queries_, query, lists_.rows(query), task_.goal.count, bound_of(query), answers, work);
     }
     task_.deliver({answered.data(), answers.size()}, answers);
   }
@@ -111,13 +119,16 @@ std::size_t list_width(bool rough_keys, std::size_t count) {
   return rough_keys ? count + count / 8 + 3 : count;
 }
 
-void verify(const Space& space, RowBytes query, std::span<const Row> candidates, std::size_t count,
+void verify(const QuerySet& queries, std::size_t query, std::span<const Row> candidates, std::size_t count,
             double bound, NeighborLists& out, Work& work) {
   thread_local Buffer<double> storage;
   storage.resize(candidates.size());
   const std::span<double> distances = storage;
-  space.metric().distances(query, space.points(), candidates, distances.data());
-  work.add_pairs(candidates.size(), reference_pair_cycles(space.points()));
+  if (!queries.exact(query) || !take_exact_keys(queries, query, candidates, distances, work)) {
+    const Points& points = queries.space().points();
+    queries.space().metric().distances(queries[query], points, candidates, distances.data());
+    work.add_pairs(candidates.size(), reference_pair_cycles(points));
+  }
   const std::size_t start = out.neighbors.size();
   for (std::size_t i = 0; i < candidates.size(); ++i) {
     if (distances[i] <= bound) out.neighbors.push_back({distances[i], candidates[i]});

@@ -36,7 +36,7 @@ Work search_approximately(const SearchTask& task, const Points& points, std::spa
 [[nodiscard]] std::size_t list_width(bool rough_keys, std::size_t count);
 
 // Appends the list of the best `count` candidates within the bound, by the reference function.
-void verify(const Space& space, RowBytes query, std::span<const Row> candidates, std::size_t count,
+void verify(const QuerySet& queries, std::size_t query, std::span<const Row> candidates, std::size_t count,
             double bound, NeighborLists& out, Work& work);
 
 }  // namespace rankcover

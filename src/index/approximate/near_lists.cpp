@@ -39,16 +39,6 @@ NearLists::NearLists(std::size_t queries, std::size_t width, Repeats repeats)
       entries_{Buffer<float>(queries * capacity_), Buffer<Row>(queries * capacity_)},
       unbounded_(unbounded() ? queries : 0) {}
 
-std::span<const Row> NearLists::rows(std::size_t query) const {
-  return {unbounded() ? unbounded_[query].rows.data() : &entries_.rows[query * capacity_],
-          heads_[query].count};
-}
-
-std::span<const float> NearLists::keys(std::size_t query) const {
-  return {unbounded() ? unbounded_[query].keys.data() : &entries_.keys[query * capacity_],
-          heads_[query].count};
-}
-
 void NearLists::offer(std::size_t query, std::span<const float> keys, const Row* rows) {
   Head& head = heads_[query];
   while (shared_ && head.busy.test_and_set(std::memory_order_acquire)) std::this_thread::yield();
@@ -66,13 +56,13 @@ void NearLists::offer(std::size_t query, std::span<const float> keys, const Row*
 
 void NearLists::append(std::size_t query, std::span<const float> keys, const Row* rows) {
   Head& head = heads_[query];
-  Entries& entries = unbounded() ? unbounded_[query] : entries_;
-  if (const std::size_t total = head.count + keys.size(); unbounded() && total > entries.rows.size()) {
-    entries.keys.resize(2 * total);
-    entries.rows.resize(2 * total);
+  Entries& list = unbounded() ? unbounded_[query] : entries_;
+  if (const std::size_t total = head.count + keys.size(); unbounded() && total > list.rows.size()) {
+    list.keys.resize(2 * total);
+    list.rows.resize(2 * total);
   }
-  float* list_keys = entries.keys.data() + query * capacity_;
-  Row* list_rows = entries.rows.data() + query * capacity_;
+  float* list_keys = list.keys.data() + query * capacity_;
+  Row* list_rows = list.rows.data() + query * capacity_;
   const float most = limit(query);
   std::uint32_t count = head.count;
   for (std::size_t i = 0; i < keys.size(); ++i) {
@@ -112,13 +102,13 @@ void NearLists::shorten(std::size_t query, std::span<const float> keys, const Ro
   }
 
   set_limit(query, most);
-  Entries& entries = unbounded() ? unbounded_[query] : entries_;
+  Entries& list = unbounded() ? unbounded_[query] : entries_;
   if (unbounded() && !sort) {
-    entries.keys.resize(2 * count);
-    entries.rows.resize(2 * count);
+    list.keys.resize(2 * count);
+    list.rows.resize(2 * count);
   }
-  std::copy_n(all.keys.data(), count, entries.keys.data() + query * capacity_);
-  std::copy_n(all.rows.data(), count, entries.rows.data() + query * capacity_);
+  std::copy_n(all.keys.data(), count, list.keys.data() + query * capacity_);
+  std::copy_n(all.rows.data(), count, list.rows.data() + query * capacity_);
   head.count = static_cast<std::uint32_t>(count);
   head.settled = sort;
 }

@@ -34,8 +34,12 @@ class NearLists {
   void settle(std::size_t query);
   void settle_all();
 
-  [[nodiscard]] std::span<const Row> rows(std::size_t query) const;
-  [[nodiscard]] std::span<const float> keys(std::size_t query) const;
+  [[nodiscard]] std::span<const Row> rows(std::size_t query) const {
+    return {entries(query).rows.data() + query * capacity_, heads_[query].count};
+  }
+  [[nodiscard]] std::span<const float> keys(std::size_t query) const {
+    return {entries(query).keys.data() + query * capacity_, heads_[query].count};
+  }
 
  private:
   struct Head {
@@ -50,6 +54,9 @@ class NearLists {
   };
 
   [[nodiscard]] bool unbounded() const { return width_ == Goal::kAll; }
+  [[nodiscard]] const Entries& entries(std::size_t query) const {
+    return unbounded() ? unbounded_[query] : entries_;
+  }
   void append(std::size_t query, std::span<const float> keys, const Row* rows);
   // Takes the list together with `keys` and `rows`, and leaves a shorter one.
   void shorten(std::size_t query, std::span<const float> keys, const Row* rows, bool sort);
