@@ -12,6 +12,10 @@ namespace {
 constexpr double kOnceShare = 0.56;
 constexpr double kAxesShare = 0.25;
 
+double wanted_by(Goal goal) { return goal.by_radius() ? 10 : static_cast<double>(goal.count); }
+// Keeping and verifying the neighbours themselves, by any method.
+double neighbor_cycles(Goal goal) { return 600 * wanted_by(goal); }
+
 double total_rows(Transport& transport, std::size_t own_rows) {
   const std::vector<std::size_t> rows = gather_all(transport, own_rows);
   return static_cast<double>(std::reduce(rows.begin(), rows.end()));
@@ -29,8 +33,8 @@ Spec likeliest_approximate_index(const Metric& metric, Goal goal, bool graph) {
 double foreseen_exact_cycles(Transport& transport, const Setting& setting, std::size_t own_rows) {
   const double rows = total_rows(transport, own_rows);
   if (setting.frame == nullptr || setting.chart.share() >= 0.8) return 0;
-  return rows * quick_pair_cycles(*setting.frame) * kOnceShare *
-         (setting.projection != nullptr ? kAxesShare : 1);
+  return neighbor_cycles(setting.goal) + rows * quick_pair_cycles(*setting.frame) * kOnceShare *
+                                             (setting.projection != nullptr ? kAxesShare : 1);
 }
 
 double tried_exact_cycles(Transport& transport, const Shard& shard) {
@@ -46,9 +50,9 @@ double tried_exact_cycles(Transport& transport, const Shard& shard) {
 }
 
 bool approximation_may_pay(double exact_cycles, const Setting& setting) {
-  const double wanted = setting.goal.by_radius() ? 10 : static_cast<double>(setting.goal.count);
   const double pair_cycles = setting.frame != nullptr ? quick_pair_cycles(*setting.frame) : 1;
-  return exact_cycles > 12000 + 600 * wanted + (2000 + 30 * wanted) * pair_cycles;
+  return exact_cycles >
+         12000 + neighbor_cycles(setting.goal) + (2000 + 30 * wanted_by(setting.goal)) * pair_cycles;
 }
 
 }  // namespace rankcover

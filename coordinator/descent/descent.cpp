@@ -47,9 +47,6 @@ class Descent {
     const Accuracy accuracy = sample_.judge(draft_.answers_of(sample_.points()));
     course.missed = 1 - accuracy.recall();
     const std::optional<double> given = given_effort(request_.index);
-    if (getenv("V"))
-      printf("%zu/%zu %.3f %.2f | ", course.leaf_rounds, course.link_rounds, accuracy.recall(),
-             double(clock()) / 1e6);  // EXP
     course.reached = given ? static_cast<double>(course.rounds) >= *given : sample_.reaches_target(accuracy);
   }
 
@@ -120,7 +117,12 @@ DescentOutcome descend(Draft& draft, Shard& shard, const SearchRequest& request,
   }
   while (!course.reached) {
     const auto [spent, scan] = spent_and_scan(draft);
-    const bool hopeless = spent > std::min(budget, 2 * scan + 1e5) || course.missed == 0;
+    // Rounds gain less and less, so this is a hopeful forecast.
+    const double forecast =
+        course.rounds < 2
+            ? spent
+            : spent * std::max(1.0, std::log(descent.may_miss()) / std::log(std::min(course.missed, 0.99)));
+    const bool hopeless = forecast > budget || spent > 2 * scan + 1e5 || course.missed == 0;
     if (hopeless && !given_effort(request.index)) break;
     report(std::clamp(std::log(course.missed) / std::log(descent.may_miss()), 0.0, 1.0));
     descent.run_round();

@@ -12,15 +12,7 @@ struct Wishes {
   Buffer<Row> points;
   RowLists lists;
 
-  // One point's wishes come one after another.
-  void add(Row point, Row wish) {
-    if (points.empty() || points.back() != point) {
-      points.push_back(point);
-      lists.close();
-    }
-    lists.items.push_back(wish);
-    ++lists.starts.back();
-  }
+  void add(Row point, Row wish) { lists.add_for(points, point, wish); }
 };
 
 // Settled lists, end to end.

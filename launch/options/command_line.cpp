@@ -4,6 +4,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "launch/eval.h"
 #include "launch/graph.h"
 #include "launch/info.h"
 #include "launch/options/files.h"
@@ -22,6 +23,7 @@ constexpr const char* kExamples = R"(Examples:
   rankcover graph embeddings.npy --metric cosine -k 15 --include-self -o umap.npz
   rankcover graph places.csv --columns lat,lon --metric haversine --radius 5 -o near.csv
   rankcover graph embeddings.npy --metric cosine -k 15 --recall 0.95 -o graph.npz
+  rankcover eval embeddings.npy graph.npz --metric cosine
   rankcover info graph.npz
 
 Exit codes: 0 done, 2 bad usage or input, 75 checkpointed, 1 anything else.)";
@@ -48,6 +50,33 @@ void add_graph(CLI::App& app, CommandLine& line) {
   add_index_option(graph, request.search);
   add_report_options(graph, command.report);
   add_batch_options(graph, request);
+}
+
+void add_eval(CLI::App& app, CommandLine& line) {
+  const auto [eval, command] =
+      add_command<EvalCommand>(app, line, "eval", "Compare a result with exact search");
+  EvalRequest& request = command.request;
+  add_data(eval, request.data);
+  eval.get_option("DATA")->expected(1)->allow_extra_args(false);
+  eval.add_option("RESULT", request.result,
+                  "A graph or answers, from rankcover or as .ivecs or .ibin from another tool")
+      ->required();
+  eval.add_option("--queries", request.queries.files,
+                  "The queries that RESULT answers, if it is not DATA's graph")
+      ->expected(1)
+      ->allow_extra_args(false);
+  eval.add_option("--query-columns", command.query_columns, "As --columns, for the queries alone");
+  add_query_reading_options(eval, request.queries);
+  CLI::Option* k = eval.add_option("-k", request.search.k, "Judge the first K neighbours (default: all)")
+                       ->transform(whole_number(1, kMostRows));
+  add_number(
+      eval, "--radius", [&](double value) { request.search.radius = value; },
+      "The radius that was searched (default: the longest distance listed)")
+      ->excludes(k);
+  eval.add_option("--sample", request.sample, "Judge about this many rows (default: all)")
+      ->transform(whole_number(1, kMostRows));
+  add_metric_options(eval, request.search);
+  eval.add_flag("--json", command.json, "Print JSON");
 }
 
 void add_sample(CLI::App& app, CommandLine& line) {
@@ -78,7 +107,7 @@ CommandLine parse_command_line(int argc, const char* const* argv) {
   app.set_version_flag("--version", "rankcover " RANKCOVER_VERSION);
   app.footer(kExamples);
   app.require_subcommand(0, 1);
-  for (const auto add : {add_graph, add_index_commands, add_sample, add_info}) add(app, line);
+  for (const auto add : {add_graph, add_index_commands, add_eval, add_sample, add_info}) add(app, line);
   std::vector<std::string> names;
   for (CLI::App* command : app.get_subcommands({})) {
     add_common_options(*command, line.options);

@@ -25,6 +25,16 @@ struct Lists {
     items.insert(items.end(), list.begin(), list.end());
     close();
   }
+  // For lists that each belong to one of `owners`, whose items come together.
+  template <class Owners>
+  void add_for(Owners& owners, Row owner, T item) {
+    if (owners.empty() || owners.back() != owner) {
+      owners.push_back(owner);
+      close();
+    }
+    items.push_back(item);
+    ++starts.back();
+  }
   void clear() {
     starts.resize(1);
     items.clear();

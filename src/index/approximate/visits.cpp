@@ -1,6 +1,7 @@
 #include "src/index/approximate/visits.h"
 
 #include "src/core/parallel.h"
+#include "src/distance/kernels/selection.h"
 
 namespace rankcover {
 namespace {
@@ -52,8 +53,12 @@ class Visitor {
 
  private:
   void hand_over(std::size_t lane, std::span<const Row> lanes) {
-    const std::size_t count = std::exchange(hits_.counts[lane], 0);
+    std::size_t count = std::exchange(hits_.counts[lane], 0);
     if (count == 0) return;
+    // One bucket's hits have no repeats, so they can be cut before the list looks for any.
+    if (count / 2 > lists_.width())
+      count = cut_shortlist(hits_.keys(lane), hits_.rows(lane), count, lists_.width(), KeyScale{}, 0,
+                            limits_[lane]);
     if (first_row_ != 0) {
       for (Row& row : std::span(hits_.rows(lane), count)) row += first_row_;
     }

@@ -126,11 +126,13 @@ LshDesign design_tables(const Space& space, const Index& scan, const Blueprint& 
       const double tables = tables_to_retrieve(sought, 0.9 * lengths.sought.total());
       if (tables > kWorthOfProbing * kUsualTables && best.hashes != 0) break;
       const double bucket = retrieved(chances_of(lengths.all, family, width, hashes), 1);
+      // In a small set, hashing costs more than it saves. It must still leave most rows out.
+      const double seen = std::max(1.0, 2 * tables * bucket / static_cast<double>(space.points().size()));
       const double cycles =
           tables * (visit_cycles(space) + bucket * space.cycles_per_pair()) +
           std::min(tables, kUsualTables) * (visit_cycles(space) + static_cast<double>(hashes) * hash_cycles);
-      if (cycles >= least) continue;
-      least = cycles;
+      if (cycles * seen >= least) continue;
+      least = cycles * seen;
       best = {hashes,
               static_cast<std::size_t>(
                   spec.number("tables").value_or(std::clamp(std::ceil(tables), 6.0, kUsualTables))),

@@ -86,7 +86,7 @@ class Lsh final : public ApproximateIndex {
 
   bool exhausted_by(Goal goal) const override {
     return goal.effort > static_cast<double>(design_.tables * probing_->most_probes()) ||
-           goal.effort * tables_.front().company() > 8 * static_cast<double>(rows());
+           goal.effort * tables_.front().company() > 4 * static_cast<double>(rows());
   }
   double visits_each(Goal goal) const override { return goal.effort; }
   NearLists::Repeats repeats() const override { return NearLists::Repeats::kPossible; }
