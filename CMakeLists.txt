@@ -98,6 +98,13 @@ add_executable(rankcover ${launch_sources})
 rankcover_join_folders(rankcover)
 target_link_libraries(rankcover PRIVATE rankcover_options rankcover_mpi nlohmann_json::nlohmann_json)
 
+file(GLOB simulator_sources CONFIGURE_DEPENDS bench/cluster/*.cpp)
+if(simulator_sources)
+  add_executable(simulate_ranks EXCLUDE_FROM_ALL ${simulator_sources})
+  rankcover_join_folders(simulate_ranks)
+  target_link_libraries(simulate_ranks PRIVATE rankcover_coordinator)
+endif()
+
 if(RANKCOVER_TESTS)
   enable_testing()
   find_package(GTest REQUIRED)

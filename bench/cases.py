@@ -24,6 +24,7 @@ class Case:
     k: int = 10
     metric: str = "euclidean"
     index: str | None = None
+    recall: float | None = None  # What rankcover is asked for, and the peers are tuned to.
     mean_degree: int | None = None  # Asks for a radius graph, with the radius that gives this many a row.
     box: float | None = None
     tfidf: bool = False

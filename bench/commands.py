@@ -30,6 +30,8 @@ def rankcover_command(binary: Path, job: Job, ranks: int) -> Command:
         command += ["-k", str(job.k), "-o", folder / "graph.ibin"]
     if index := job.settings["index"]:
         command += ["--index", index]
+    if recall := job.settings.get("recall"):
+        command += ["--recall", str(recall)]
     if job.box:
         command += ["--box", str(job.box)]
     if job.tfidf:
@@ -58,7 +60,7 @@ def peer_environment(adapter: str, job: Job) -> dict[str, str]:
     environment = _clean_environment() | dict.fromkeys(_THREAD_COUNTS, str(job.threads))
     if job.avx2_only:
         environment |= {"OPENBLAS_CORETYPE": "Haswell", "FAISS_SIMD_LEVEL": "AVX2"}
-    elif adapter == "faiss_flat":
+    elif adapter.startswith("faiss"):
         environment |= _widest_blas_kernels()
     return environment
 

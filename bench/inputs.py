@@ -75,6 +75,7 @@ RECIPES: dict[str, Recipe] = {
     "places.fbin": lambda _: synthetic.places(1_000_000),
     "box.fbin": lambda _: synthetic.uniform(1_000_000, 3),
     "codes.u8bin": lambda _: synthetic.sign_codes(sources.token_table()[:100_000], 256),
+    "planted.u8bin": lambda _: synthetic.planted_codes(300_000, 256, copies=12, flip_chance=0.04),
     "la1.npz": lambda s: sources.term_counts(s.data, "la1.svm"),
     "zipf.npz": lambda _: synthetic.zipf_corpus(200_000, vocabulary=200_000, mean_length=50),
     "wordlist.txt": lambda s: sources.unpack(s.data, "wordlist.txt").decode().splitlines(),

@@ -71,6 +71,8 @@ def _job(cell: Cell) -> str:
         case.metric != "euclidean" and case.metric,
         case.box and "periodic",
         case.tfidf and "TF-IDF",
+        case.index and case.recall and case.index,
+        case.recall and f"recall {case.recall}",
         case.note,
     )
     return ", ".join(str(part) for part in parts if part)

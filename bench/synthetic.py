@@ -50,6 +50,14 @@ def sign_codes(vectors: Array, bits: int) -> Array:
     return np.packbits((vectors - vectors.mean(axis=0)) @ gaussian(vectors.shape[1], bits) > 0, axis=1)
 
 
+def planted_codes(rows: int, bits: int, copies: int, flip_chance: float) -> Array:
+    """Random packed codes, each in several copies with some bits flipped, in random order."""
+    random = _random()
+    originals = random.integers(0, 256, (rows // copies, bits // 8), np.uint8)
+    flips = np.packbits(random.random((rows, bits), np.float32) < flip_chance, axis=1)
+    return np.asarray(originals[random.permutation(rows) // copies] ^ flips)
+
+
 def zipf_corpus(documents: int, vocabulary: int, mean_length: int) -> Points:
     from scipy import sparse
 

@@ -16,6 +16,7 @@ from bench.truth import ESTIMATE_STRIDE, Truth, WrongResultError
 
 # rankcover does not say when its clock starts, so a limit on it is lengthened by more than its start-up.
 _STARTUP_ALLOWANCE = 0.15
+_SAMPLING_ALLOWANCE = 0.005  # Recall is checked on a sample.
 
 
 @dataclass(frozen=True)
@@ -31,14 +32,18 @@ class Timer:
 
     def rankcover(self, ranks: int, index: str | None, limit: float | None = None) -> Run | None:
         with tempfile.TemporaryDirectory(dir=self.space.work) as folder:
-            job = replace(self._job(folder), settings={"index": index})
+            job = replace(self._job(folder), settings={"index": index, "recall": self.case.recall})
             command = commands.rankcover_command(self.space.rankcover, job, ranks)
             environment = commands.rankcover_environment(job)
             limit = limit and limit + _STARTUP_ALLOWANCE
             if not (finished := run_pinned(command, environment, self.cores, limit, says_ready=False)):
                 return None
             output = next(Path(folder).glob("graph.*"))
-            self.truth.require_exact(read_graph(output))
+            recall = None
+            if self.case.recall:
+                recall = self._checked_recall(output, 1, self.case.recall - _SAMPLING_ALLOWANCE)
+            else:
+                self.truth.require_exact(read_graph(output))
             stats = json.loads(Path(folder, "stats.json").read_text())
             if job.avx2_only and stats["simd"].lower() != "avx2":
                 raise WrongResultError(f"rankcover should be limited to AVX2 but used {stats['simd']}")
@@ -47,6 +52,7 @@ class Timer:
                 seconds["total"],
                 io_seconds=seconds["read"] + seconds["write"],
                 startup_seconds=finished.wall_seconds - seconds["total"],
+                recall=recall,
                 stats=stats,
                 file_bytes=self.input.stat().st_size + output.stat().st_size,
             )
@@ -62,9 +68,8 @@ class Timer:
             finished = run_pinned(command, environment, self.cores, limit, says_ready=True)
             if not finished:
                 return None
-            recall = self.truth.recall(read_graph(next(Path(folder).glob("graph.*"))), stride)
-        if recall < peer.least_recall:
-            raise WrongResultError(f"recall {recall:.3f} is below {peer.least_recall}")
+            least = self.case.recall - _SAMPLING_ALLOWANCE if self.case.recall else peer.least_recall
+            recall = self._checked_recall(next(Path(folder).glob("graph.*")), stride, least)
         seconds = json.loads(finished.output)
         return Run(
             sum(seconds.values()) + (stride - 1) * (seconds["search"] + seconds["write"]),
@@ -73,6 +78,11 @@ class Timer:
             recall=recall,
             estimated=stride > 1,
         )
+
+    def _checked_recall(self, output: Path, stride: int, least: float) -> float:
+        if (recall := self.truth.recall(read_graph(output), stride)) < least:
+            raise WrongResultError(f"recall {recall:.3f} is below {least:.3f}")
+        return recall
 
     def _job(self, folder: str) -> Job:
         case = self.case

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "coordinator/collectives.h"
+#include "coordinator/memory_budget.h"
 #include "src/core/error.h"
 #include "src/core/parallel.h"
 #include "src/distance/kernels/simd.h"
@@ -19,23 +20,12 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-// getrusage() would also count the parent's memory from before the exec.
-std::uint64_t peak_rss_bytes() {
-  std::ifstream status("/proc/self/status");
-  std::string word;
-  while (status >> word && word != "VmHWM:") {
-  }
-  std::uint64_t kibibytes = 0;
-  status >> kibibytes;
-  return kibibytes << 10;
-}
-
 Json rank_figures(const Transport& transport, const JobSummary& summary) {
   return {{"points", summary.points},
           {"distance_evaluations", summary.distance_evaluations},
           {"bytes_sent", transport.bytes_sent()},
           {"cpu_seconds", static_cast<double>(std::clock()) / CLOCKS_PER_SEC},
-          {"peak_rss_bytes", peak_rss_bytes()},
+          {"peak_rss_bytes", peak_resident_bytes()},
           {"threads", thread_count()},
           {"index", summary.index},
           {"kernels", summary.space}};

@@ -1,6 +1,6 @@
 add_subdirectory(io)
 
-file(GLOB sources CONFIGURE_DEPENDS distance/*.cpp index/*.cpp shard/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS analysis/*.cpp distance/*.cpp index/*.cpp shard/*.cpp)
 add_executable(search_test ${sources})
 target_link_libraries(search_test PRIVATE rankcover_search GTest::gtest_main)
 add_test(NAME search_test COMMAND search_test)

@@ -7,10 +7,12 @@ std::unique_ptr<QuerySet> Space::encode(const Points& points, std::span<const Ro
 }
 
 void QuerySet::fill(Packet& packet, std::span<const Row> queries) const {
+  // The processor fetches wider rows ahead by itself.
+  constexpr std::size_t kNarrowBytes = 512;
   PerLane<Row> rows;
   for (std::size_t lane = 0; lane < queries.size(); ++lane) {
     rows[lane] = rows_[queries[lane]];
-    __builtin_prefetch(points_[rows[lane]].data());
+    if (points_[rows[lane]].size() <= kNarrowBytes) points_.prefetch(rows[lane]);
   }
   packet.load(points_, {rows.data(), queries.size()}, Role::kQuery);
 }

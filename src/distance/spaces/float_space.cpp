@@ -91,13 +91,23 @@ class FloatTiles final : public Tiles {
     const std::span<const std::uint32_t> order = space.frame().order();
     const std::span<const Row> padded = layout().padded(tile);
     float* values = values_.data() + layout().first_slot(tile) * order.size();
-    std::span<const float> row;
-    for (std::size_t place = 0; place < padded.size(); ++place) {
-      if (place < upcoming.size()) space.points().prefetch(upcoming[place]);
-      if (place < layout()[tile].size())
-        row = space.frame().encode(space.points()[padded[place]], Role::kStored).values;
-      for (std::size_t axis = 0; axis < order.size(); ++axis)
-        values[axis * padded.size() + place] = row[order[axis]];
+    // A vector's rows are gathered first, so that the tile is written a whole cache line at a time.
+    thread_local Buffer<float> storage;
+    storage.resize(kVector * order.size());
+    float* gathered = storage.data();
+    for (std::size_t first = 0; first < padded.size(); first += kVector) {
+      std::span<const float> row;
+      for (std::size_t place = first; place < first + kVector; ++place) {
+        if (place < upcoming.size()) space.points().prefetch(upcoming[place]);
+        if (place < layout()[tile].size())
+          row = space.frame().encode(space.points()[padded[place]], Role::kStored).values;
+        std::ranges::copy(row, gathered + (place - first) * order.size());
+      }
+      for (std::size_t axis = 0; axis < order.size(); ++axis) {
+        const float* column = gathered + order[axis];
+        float* line = values + axis * padded.size() + first;
+        for (std::size_t i = 0; i < kVector; ++i) line[i] = column[i * order.size()];
+      }
     }
   }
 

@@ -88,7 +88,7 @@ SparseSpace::SparseSpace(const Points& points, const SparseMetric& metric, doubl
       form_(metric.form()),
       weight_unit_(unit) {}
 
-SparseSpace::Encoded SparseSpace::encode(RowBytes row, Role role, Buffer<float>& weights) const {
+SparseSpace::Encoded SparseSpace::weigh(RowBytes row, Role role, Buffer<float>& weights) const {
   const SparseRow entries = entries_of(row);
   const SparseMetric::Weighing weighing = sparse_metric_.weigh(row, role);
   const double scale = weighing.scale * weight_unit_;
@@ -122,7 +122,7 @@ void SparsePacket::encode(Role role) {
   weights_.clear();
   for (std::size_t lane = 0; lane < rows().size(); ++lane) {
     starts_[lane] = weights_.size();
-    const SparseSpace::Encoded encoded = space_.encode(query(lane), role, weights_);
+    const SparseSpace::Encoded encoded = space_.weigh(query(lane), role, weights_);
     terms_[lane] = encoded.term;
     errors[lane] = encoded.error;
   }

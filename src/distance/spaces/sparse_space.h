@@ -17,7 +17,7 @@ class SparseSpace final : public Space {
 
   [[nodiscard]] const SparseMetric& sparse_metric() const { return sparse_metric_; }
   // Appends a weight for each of the row's values. No product of two weights underflows or overflows.
-  Encoded encode(RowBytes row, Role role, Buffer<float>& weights) const;
+  Encoded weigh(RowBytes row, Role role, Buffer<float>& weights) const;
 
   [[nodiscard]] float key(float terms, float sum) const {
     const float gap = std::max(0.0F, terms - (sum + sum));

@@ -103,6 +103,7 @@ LshDesign design_tables(const Space& space, const Index& scan, const Blueprint& 
   // Beyond this many tables' worth, further probes of the same tables stand in for more of them.
   constexpr double kUsualTables = 32;
   constexpr double kWorthOfProbing = 3;
+  constexpr double kProbeCycles = 200;
   const HashFamily family = space.metric().hash_family();
   const Spec& spec = blueprint.spec;
   const Lengths lengths = sample_lengths(space, scan, blueprint.goal, work);
@@ -114,7 +115,7 @@ LshDesign design_tables(const Space& space, const Index& scan, const Blueprint& 
     widths = {2 * near, 3 * near, 4 * near, 6 * near, 10 * near};
     if (const std::optional<double> width = spec.number("width")) widths = {*width};
   }
-  const double hash_cycles = 8 + 2 * space.cycles_per_pair();
+  const double hash_cycles = 12 + 8 * space.cycles_per_pair();
 
   LshDesign best{};
   double least = kInfinity;
@@ -129,7 +130,7 @@ LshDesign design_tables(const Space& space, const Index& scan, const Blueprint& 
       // In a small set, hashing costs more than it saves. It must still leave most rows out.
       const double seen = std::max(1.0, 2 * tables * bucket / static_cast<double>(space.points().size()));
       const double cycles =
-          tables * (visit_cycles(space) + bucket * space.cycles_per_pair()) +
+          tables * (kProbeCycles + visit_cycles(space) + bucket * space.cycles_per_pair()) +
           std::min(tables, kUsualTables) * (visit_cycles(space) + static_cast<double>(hashes) * hash_cycles);
       if (cycles * seen >= least) continue;
       least = cycles * seen;

@@ -61,8 +61,7 @@ class MinHash final : public Hashes {
             add(64 * word + std::countr_zero(bits));
         }
       }
-      for (std::size_t i = 0; i < salts_.size(); ++i)
-        *out++ = {least[i], second[i], static_cast<float>(second[i])};
+      for (std::size_t i = 0; i < salts_.size(); ++i) *out++ = {least[i], second[i], second[i]};
     }
   }
 
@@ -106,16 +105,17 @@ class Projections final : public Hashes {
   // Sparse columns are too many for a row of directions each, so each reads from its own place in one run.
   static constexpr std::size_t kSparseStarts = 1 << 17;
 
+  // Both work on bits, since a branch here would go either way at random.
   static HashValue side_of(float value) {
-    return {value >= 0 ? 1U : 0U, value >= 0 ? 0U : 1U, std::abs(value)};
+    const auto bits = std::bit_cast<std::uint32_t>(value);
+    return {bits >> 31, ~bits >> 31, bits << 1};
   }
   static HashValue cell_of(float value) {
-    value = std::clamp(value, -0x1p30F, 0x1p30F);
-    const auto truncated = static_cast<std::int32_t>(value);
-    const std::int32_t cell = truncated - (static_cast<float>(truncated) > value ? 1 : 0);
-    const float within = value - static_cast<float>(cell);
-    return {static_cast<std::uint32_t>(cell), static_cast<std::uint32_t>(cell + (within < 0.5F ? -1 : 1)),
-            std::min(within, 1 - within)};
+    const auto fixed = static_cast<std::int64_t>(std::clamp(value, -0x1p30F, 0x1p30F) * 0x1p32F);
+    const auto cell = static_cast<std::uint32_t>(fixed >> 32);
+    const auto within = static_cast<std::uint32_t>(fixed);
+    const std::uint32_t upper = within >> 31;
+    return {cell, cell + 2 * upper - 1, within ^ (0 - upper)};
   }
   // Keeps every sum finite, even with Cauchy's tails.
   [[nodiscard]] float in_widths(double value) const {

@@ -11,7 +11,7 @@ struct HashValue {
   std::uint32_t value;
   // What a near row most likely has instead, and a figure that is larger the less likely that is.
   std::uint32_t runner_up;
-  float margin;
+  std::uint32_t margin;
 };
 
 // Independent functions of the metric's family.

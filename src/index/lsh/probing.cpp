@@ -36,11 +36,10 @@ std::uint32_t Probing::key(const HashValue* values) const {
 void Probing::keys(const HashValue* values, std::span<std::uint32_t> out) const {
   out[0] = key(values);
   if (out.size() == 1) return;
-  // Margins are not negative, so their bits sort as they do.
+
   std::array<std::uint64_t, LshDesign::kMostHashes> order;
   const std::span<std::uint64_t> unused(order.data(), factors_.size());
-  for (std::size_t i = 0; i < unused.size(); ++i)
-    unused[i] = std::uint64_t{std::bit_cast<std::uint32_t>(values[i].margin)} << 32 | i;
+  for (std::size_t i = 0; i < unused.size(); ++i) unused[i] = std::uint64_t{values[i].margin} << 32 | i;
   std::array<std::uint32_t, LshDesign::kMostHashes> steps;
   std::size_t known = 0;
   for (std::size_t probe = 1; probe < out.size(); ++probe) {
