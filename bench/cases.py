@@ -68,6 +68,32 @@ def hnswlib(**settings: int) -> Peer:
     return Peer("hnswlib", "hnsw", settings, least_recall=0.95)
 
 
+def fast_scan(lists: int, subspaces: int, probes: int, rerank: float) -> Peer:
+    factory = f"IVF{lists},PQ{subspaces}x4fs,RFlat"
+    return faiss("faiss-fastscan", factory, f"nprobe={probes},k_factor_rf={rerank}")
+
+
+def faiss(name: str, factory: str, search: str, **settings: int) -> Peer:
+    return Peer(
+        name, "faiss_approximate", {"factory": factory, "search": search, **settings}, exhaustive=True
+    )
+
+
+def graph_peers(lists: int, probes: int, ef: int, links: int = 8, dtype: str = "f16") -> tuple[Peer, ...]:
+    """The slower peers, at about the least effort that could reach the recall."""
+    usearch = {"connectivity": links, "expansion_add": 5 * links, "expansion_search": ef, "dtype": dtype}
+    return (
+        faiss("faiss-ivf", f"IVF{lists},Flat", f"nprobe={probes}"),
+        hnswlib(M=links, ef_construction=5 * links, ef=ef),
+        Peer("usearch", "usearch_graph", usearch),
+        faiss("faiss-hnsw", f"HNSW{links}", f"efSearch={ef}", ef_construction=5 * links),
+    )
+
+
+def approximate(name: str, recall: float, target: float, *peers: Peer) -> Case:
+    return Case(name, peers, target, recall=recall, checked_rows=200 if name == "tokens.fbin" else 1000)
+
+
 def by_hand(*indexes: str) -> tuple[Peer, ...]:
     return tuple(Peer(index, "rankcover", {"index": index}) for index in indexes)
 
@@ -122,6 +148,96 @@ SUITES: dict[str, list[Case]] = {
         replace(WORDS, k=100, target=3),
         TOKENS,
         replace(TOKENS, k=100, target=3),
+    ],
+    "approximate": [
+        approximate(
+            "mnist.fbin",
+            0.95,
+            3,
+            fast_scan(128, 196, 7, 2),
+            pynndescent(n_neighbors=11, n_trees=4, n_iters=3),
+            *graph_peers(256, 6, 24, dtype="i8"),
+        ),
+        approximate(
+            "fashion.fbin",
+            0.95,
+            3,
+            FASHION_APPROXIMATE[0],
+            fast_scan(128, 196, 5, 3),
+            *graph_peers(256, 4, 28, dtype="i8"),
+        ),
+        approximate(
+            "words300.fbin",
+            0.95,
+            2,
+            fast_scan(256, 150, 22, 3),
+            pynndescent(n_neighbors=14, n_trees=4, n_iters=4),
+            *graph_peers(256, 22, 40),
+        ),
+        approximate(
+            "mnist.fbin",
+            0.99,
+            2,
+            fast_scan(256, 196, 20, 3.5),
+            pynndescent(n_neighbors=16, n_trees=5, n_iters=4),
+            *graph_peers(256, 12, 60, dtype="i8"),
+        ),
+        approximate(
+            "fashion.fbin",
+            0.99,
+            2,
+            fast_scan(128, 196, 9, 6),
+            pynndescent(n_neighbors=16, n_trees=4, n_iters=5),
+            *graph_peers(256, 9, 70, dtype="i8"),
+        ),
+        approximate(
+            "words300.fbin",
+            0.99,
+            2,
+            fast_scan(256, 150, 78, 3),
+            pynndescent(n_neighbors=24, n_trees=4, n_iters=5),
+            *graph_peers(256, 70, 120),
+        ),
+        approximate(
+            "tokens.fbin",
+            0.95,
+            3,
+            fast_scan(512, 192, 36, 8),
+            pynndescent(n_neighbors=40, n_trees=4),
+            *graph_peers(512, 30, 200, links=16),
+        ),
+        approximate(
+            "tokens.fbin",
+            0.99,
+            2,
+            fast_scan(512, 192, 90, 16),
+            pynndescent(n_neighbors=60, n_trees=4),
+            *graph_peers(512, 70, 600, links=16),
+        ),
+    ],
+    "rct": [
+        replace(
+            case, k=100, index="rct", recall=0.95, target=2, peers=(hnswlib(M=8, ef_construction=40, ef=101),)
+        )
+        for case in (COVERTYPE, MNIST)
+    ],
+    "lsh": [
+        Case(
+            "words300.fbin",
+            (faiss("faiss-lsh", "LSH256r,RFlat", "k_factor_rf=3"),),
+            2,
+            metric="cosine",
+            index="lsh",
+            recall=0.9,
+        ),
+        Case(
+            "planted.u8bin",
+            (Peer("faiss-multihash", "faiss_approximate", {"tables": 7, "bits": 16, "flips": 0}),),
+            2,
+            metric="hamming",
+            index="lsh",
+            recall=0.9,
+        ),
     ],
     "avx2": [replace(MNIST, avx2_only=True, target=5), replace(WORDS, avx2_only=True, target=1.5)],
     "auto": [

@@ -24,7 +24,9 @@ _ALLOWANCE = 0.005
 _JUDGED_ROWS = 50_000
 
 
-def _run(space: Workspace, data: Path, k: int, ranks: int, **settings: object) -> tuple[Array, dict[str, float]]:
+def _run(
+    space: Workspace, data: Path, k: int, ranks: int, **settings: object
+) -> tuple[Array, dict[str, float]]:
     """Returns the distances of evenly spread rows, and the run's counts for each row."""
     sparse = data.suffix == ".npz"
     with tempfile.TemporaryDirectory(dir=space.work) as folder:
@@ -54,7 +56,12 @@ def _parse_options() -> argparse.Namespace:
     add("--rankcover", type=Path, default=_BUILD / "rankcover", help="the binary to run")
     add("--inputs", nargs="+", default=[Path(name).stem for name in _INPUTS])
     add("--indexes", nargs="+", default=_INDEXES)
-    add("--settings", type=int, default=len(_SETTINGS), help="how many of the six pairs of k and ranks each target gets, in rotation")
+    add(
+        "--settings",
+        type=int,
+        default=len(_SETTINGS),
+        help="how many of the six pairs of k and ranks each target gets, in rotation",
+    )
     return parser.parse_args()
 
 
@@ -62,7 +69,11 @@ def main() -> int:
     options = _parse_options()
     space = Workspace(options.data, options.work.resolve(), options.rankcover.resolve())
     space.work.mkdir(parents=True, exist_ok=True)
-    print("| Input | Index | Target | k | Ranks | True recall | Evaluations a row | Scanned rows |\n" + "|---" * 8 + "|")
+    print(
+        "| Input | Index | Target | k | Ranks | True recall | Evaluations a row | Scanned rows |\n"
+        + "|---" * 8
+        + "|"
+    )
     missed = False
     for name in _INPUTS:
         if (stem := Path(name).stem) not in options.inputs:

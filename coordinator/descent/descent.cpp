@@ -122,7 +122,7 @@ DescentOutcome descend(Draft& draft, Shard& shard, const SearchRequest& request,
         course.rounds < 2
             ? spent
             : spent * std::max(1.0, std::log(descent.may_miss()) / std::log(std::min(course.missed, 0.99)));
-    const bool hopeless = forecast > budget || spent > 2 * scan + 1e5 || course.missed == 0;
+    const bool hopeless = forecast > budget || spent > 2 * scan + 1e6 || course.missed == 0;
     if (hopeless && !given_effort(request.index)) break;
     report(std::clamp(std::log(course.missed) / std::log(descent.may_miss()), 0.0, 1.0));
     descent.run_round();

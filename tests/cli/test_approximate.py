@@ -123,7 +123,9 @@ def test_a_radius_search_finds_its_share_and_nothing_beyond(rankcover, index, ra
     matrix = cdist(points, points)
     radius = np.quantile(matrix, 0.004)
     graph = rankcover.graph(save(points), "--radius", radius, "--index", index, "--recall", 0.8, ranks=ranks)
-    assert all((matrix[row, ids] <= radius).all() and len(set(ids)) == len(ids) for row, ids in enumerate(graph.ids))
+    assert all(
+        (matrix[row, ids] <= radius).all() and len(set(ids)) == len(ids) for row, ids in enumerate(graph.ids)
+    )
     true_counts = (matrix <= radius).sum(axis=1) - 1
     shares = np.array([len(ids) for ids in graph.ids])[true_counts > 0] / true_counts[true_counts > 0]
     assert 0.795 <= shares.mean() < 1
@@ -163,7 +165,9 @@ def test_epsilon_bounds_every_distance_and_saves_work(rankcover, index, metric, 
     stats = rankcover.stats(*arguments, "--epsilon", 1, ranks=ranks)
     ratios = Graph.load("graph.npz").distances / exact.distances
     assert 1 == ratios.min() < ratios.max() <= 2
-    work, exact_work = (sum(rank["distance_evaluations"] for rank in s["ranks"]) for s in (stats, exact_stats))
+    work, exact_work = (
+        sum(rank["distance_evaluations"] for rank in s["ranks"]) for s in (stats, exact_stats)
+    )
     assert work < exact_work
 
 

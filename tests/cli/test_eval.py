@@ -75,5 +75,7 @@ def test_a_sample_judges_the_same_rows_at_any_rank_count(rankcover):
 def test_a_result_of_other_data_is_refused(rankcover, ranks):
     data = save(samples.gaussian(10, 2))
     rankcover.refuses("eval", data, write_ivecs(np.ones((7, 2))), naming=[7, 10, "queries"], ranks=ranks)
-    rankcover.refuses("eval", data, write_ivecs(np.full((10, 2), 12)), naming=["other.ivecs", 12], ranks=ranks)
+    rankcover.refuses(
+        "eval", data, write_ivecs(np.full((10, 2), 12)), naming=["other.ivecs", 12], ranks=ranks
+    )
     rankcover.refuses("eval", data, write_ivecs(np.ones((10, 2))), "-k", 3, naming=[3, 2], ranks=ranks)

@@ -25,7 +25,7 @@ Postings::Postings(const SparseSpace& space, std::span<const Row> rows)
   list = lists.data();
   for (Row place = 0; place < rows.size(); ++place) {
     weights.clear();
-    terms_[place] = space.encode(points[rows[place]], Role::kStored, weights).term;
+    terms_[place] = space.weigh(points[rows[place]], Role::kStored, weights).term;
     for (const float weight : weights) postings_[ends[*list++]++] = {place, weight};
   }
 }
