@@ -161,7 +161,7 @@ class QueryJob {
 
   // A radius may hold any number of rows. Probes say how many queries can be answered at once.
   void answer_within_budget(std::span<const Row> rows) {
-    const auto budget = static_cast<double>(request_.batch_bytes / kBytesPerNeighbor);
+    const auto budget = static_cast<double>(request_.batch_bytes) / kBytesPerNeighbor;
     const auto size = static_cast<double>(rows.size());
     if (rows.size() == 1 || size * static_cast<double>(rows_) <= budget) return answer(rows);
     const double mean = mean_answer(rows, budget);
