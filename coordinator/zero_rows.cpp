@@ -13,7 +13,7 @@ std::vector<Id> take_zero_rows(OwnedRows& rows, const Metric& metric) {
   for (Row row = 0; row < rows.ids.size(); ++row) {
     metric.is_zero_row(rows.points[row]) ? ids.push_back(rows.ids[row]) : others.push_back(row);
   }
-  if (!ids.empty()) rows = rows.gather(others);
+  if (!ids.empty()) rows.keep(others);
   return ids;
 }
 

@@ -23,6 +23,21 @@ OwnedRows OwnedRows::gather(std::span<const Row> rows) const {
   return gathered;
 }
 
+void OwnedRows::keep(std::span<const Row> rows) {
+  if (is_ragged(points.kind())) {
+    *this = gather(rows);
+    return;
+  }
+  for (std::size_t place = 0; place < rows.size(); ++place) {
+    if (rows[place] == place) continue;
+    const RowBytes row = points[rows[place]];
+    std::ranges::copy(row, points.values<std::byte>().data() + place * row.size());
+    ids[place] = ids[rows[place]];
+  }
+  points.resize(rows.size());
+  ids.resize(rows.size());
+}
+
 void OwnedRows::append(const OwnedRows& other) {
   points.append(other.points);
   ids.insert(ids.end(), other.ids.begin(), other.ids.end());

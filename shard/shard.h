@@ -18,6 +18,8 @@ struct OwnedRows {
   // The rows whose ids are in [begin, end), as a pair of row numbers.
   [[nodiscard]] std::pair<Row, Row> rows_between(Id begin, Id end) const;
   [[nodiscard]] OwnedRows gather(std::span<const Row> rows) const;
+  // Drops all but these rows, which ascend. Rows of one width need no second copy for it.
+  void keep(std::span<const Row> rows);
   void append(const OwnedRows& other);
 
   template <class Archive>

@@ -84,9 +84,17 @@ struct BlockValues {
   Points points;  // With no rows if they are in `shorts`.
   Buffer<std::int16_t> shorts;
 
-  void shrink() {
-    if (points.kind() != Kind::kFloats) return;
-    const std::span<const float> values = points.values<float>();
+  void take(const Points& all, std::size_t first, std::size_t end) {
+    if (is_ragged(all.kind())) points = Points(all.kind(), all.columns());
+    points.resize(0);
+    if (all.kind() == Kind::kFloats &&
+        shorten(values_of<float>(all.bytes()).subspan(first * all.columns(), (end - first) * all.columns())))
+      return;
+    shorts.clear();
+    for (std::size_t row = first; row < end; ++row) points.push_back(all[row]);
+  }
+
+  bool shorten(std::span<const float> values) {
     shorts.resize(values.size());
     std::int16_t* out = shorts.data();
     std::uint32_t different = 0;
@@ -96,7 +104,7 @@ struct BlockValues {
       different |=
           std::bit_cast<std::uint32_t>(values[i]) ^ std::bit_cast<std::uint32_t>(static_cast<float>(out[i]));
     }
-    different == 0 ? points.resize(0) : shorts.clear();
+    return different == 0;
   }
 
   void append_to(Points& all) const {
@@ -118,18 +126,14 @@ ShardWriter::ShardWriter(const std::filesystem::path& path, const OwnedRows& sam
     : file_(path) {
   Bytes scratch;
   write_section(file_, sample, scratch);
-  std::vector<Row> block;
-  BlockValues values;
-  for (Row row = 0; row < rows.ids.size();) {
-    block.clear();
-    for (std::size_t bytes = 0; row < rows.ids.size() && bytes < kBlockBytes; ++row) {
-      block.push_back(row);
-      bytes += rows.points[row].size() + sizeof(Id);
-    }
-    OwnedRows some = rows.gather(block);
-    write_section(file_, some.ids, scratch);
-    values.points = std::move(some.points);
-    values.shrink();
+  Buffer<Id> ids;
+  BlockValues values{Points(rows.points.kind(), rows.points.columns()), {}};
+  for (std::size_t first = 0, end = 0; first < rows.ids.size(); first = end) {
+    for (std::size_t bytes = 0; end < rows.ids.size() && bytes < kBlockBytes; ++end)
+      bytes += rows.points[end].size() + sizeof(Id);
+    ids.assign(rows.ids.data() + first, rows.ids.data() + end);
+    write_section(file_, ids, scratch);
+    values.take(rows.points, first, end);
     write_section(file_, values, scratch);
   }
 }

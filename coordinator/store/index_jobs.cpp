@@ -115,7 +115,7 @@ class Change {
       while (next != removed_.end() && *next < rows.ids[row]) ++next;
       if (next == removed_.end() || *next != rows.ids[row]) kept.push_back(row);
     }
-    rows = rows.gather(kept);
+    rows.keep(kept);
   }
 
   // Returns how many there are.

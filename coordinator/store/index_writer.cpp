@@ -44,7 +44,8 @@ void IndexWriter::write_all(Manifest& manifest, SharedTables& tables, OwnedRows 
   // Only a build may settle on approximate answers.
   if (earlier == nullptr) {
     const Setting setting = geometry.plan().setting(likeliest_goal(search));
-    if (const auto approximation = worthwhile_approximation(transport_, search, setting, rows.ids.size()))
+    if (const auto approximation =
+            worthwhile_approximation(transport_, search, setting, rows.ids.size(), true))
       search.index = approximation->index;
   }
 

@@ -39,7 +39,7 @@ void ShardSet::open(bool may_approximate) {
   SearchRequest& search = held_.schema.search;
   if (const auto approximation =
           may_approximate ? worthwhile_approximation(transport_, search, geometry_->plan().setting(goal_),
-                                                     held_.shards.front().rows.ids.size())
+                                                     held_.shards.front().rows.ids.size(), false)
                           : std::nullopt) {
     search.index = approximation->index;
     most_cycles_ = approximation->most_cycles;

@@ -5,6 +5,7 @@
 // they share would cover it and be nearer.
 #include <algorithm>
 
+#include "src/core/parallel.h"
 #include "src/index/cover/cover_tree.h"
 
 namespace rankcover {
@@ -17,8 +18,10 @@ class Revision {
         nodes_(tree.nodes),
         space_(space),
         bucket_size_(bucket_size),
-        packet_(space.make_packet()),
-        links_(nodes_.size()) {}
+        links_(nodes_.size()),
+        probes_(thread_count()) {
+    for (Probe& probe : probes_) probe.packet = space.make_packet();
+  }
 
   void run(std::span<const Row> new_rows, std::span<const Row> added) {
     homeless_.assign(added.begin(), added.end());
@@ -29,7 +32,7 @@ class Revision {
     if (nodes_[root_].point == EarlierIndex::kRemoved) replace_root(orphans);
     root_tile_ = pack_points({&root_, 1});
     for (; !orphans.empty(); orphans.pop_back()) adopt(orphans.back());
-    for (const Row row : homeless_) insert(row);
+    insert_homeless();
     std::ranges::sort(crowded_);
     crowded_.erase(std::unique(crowded_.begin(), crowded_.end()), crowded_.end());
     while (!crowded_.empty()) {
@@ -48,12 +51,19 @@ class Revision {
     std::uint32_t parent = kNone;
     float cover = 0;                    // The radius of its top level.
     float radius = 0;                   // At least the length to every node below.
+    float widest_child = 0;             // The largest of its children's radii.
     float reach = -1;                   // No node below covers a row that is further than this.
     std::unique_ptr<Tiles> children{};  // Packed when first needed.
   };
   struct Cover {
     std::uint32_t node = kNone;
     float length = kNoLimit;
+  };
+  // What a thread searches with.
+  struct Probe {
+    PerLane<float> limits{};
+    std::unique_ptr<Packet> packet;
+    std::vector<Cover> pending;
   };
   struct BucketRow {
     Row row;
@@ -79,14 +89,16 @@ class Revision {
     return orphans;
   }
 
-  void load(Row row) { packet_->load(space_.points(), {&row, 1}, Role::kStored); }
+  Probe& probe() { return probes_[thread_number()]; }
+  void load(Row row) { probe().packet->load(space_.points(), {&row, 1}, Role::kStored); }
 
   // Calls `take(place, length)` for the tiles' rows that are within `reach` of the loaded row.
   template <class Take>
   void measure(const Tiles& tiles, float reach, const Take& take) {
-    limits_[0] = space_.scale().limit(reach, 0);
+    Probe& own = probe();
+    own.limits[0] = space_.scale().limit(reach, 0);
     for (std::size_t tile = 0; tile < tiles.layout().size(); ++tile) {
-      for_each_length(space_, *packet_, 1, tiles, tile, limits_,
+      for_each_length(space_, *own.packet, 1, tiles, tile, own.limits,
                       [&](std::size_t /*lane*/, float length, std::size_t place) {
                         take(tile * kTileRows + place, length);
                       });
@@ -121,9 +133,15 @@ class Revision {
     link.reach = std::max(link.reach, length + std::max(below.cover, below.reach));
   }
 
+  void tell_parent(std::uint32_t node) {
+    if (const std::uint32_t parent = links_[node].parent; parent != kNone)
+      links_[parent].widest_child = std::max(links_[parent].widest_child, links_[node].radius);
+  }
+
   // Every node meets each of its ancestors, before it has a radius of its own, so the radii are the true
   // ones.
   void measure_links() {
+    Packet& packet = *probe().packet;
     PerLane<float> no_limits;
     no_limits.fill(kNoLimit);
     for (std::uint32_t node = 0; node < nodes_.size(); ++node)
@@ -136,21 +154,23 @@ class Revision {
       const Tiles& tiles = children_of(node);
       for (std::size_t first = 0; first < path.size(); first += kLanes) {
         const auto some = std::span(path).subspan(first, std::min(kLanes, path.size() - first));
-        packet_->load(space_.points(), points_of(some), Role::kStored);
+        packet.load(space_.points(), points_of(some), Role::kStored);
         for (std::size_t tile = 0; tile < tiles.layout().size(); ++tile) {
-          for_each_length(space_, *packet_, packet_->lanes(), tiles, tile, no_limits,
+          for_each_length(space_, packet, packet.lanes(), tiles, tile, no_limits,
                           [&](std::size_t lane, float length, std::size_t place) {
                             take_in(some[lane], children[tile * kTileRows + place], length);
                           });
         }
       }
     }
+    for (std::uint32_t node = 0; node < nodes_.size(); ++node) tell_parent(node);
   }
 
   // The nearest node above a level that covers the row. There is none only if lengths overflow. With
   // `care` below 1, subtrees count as that much smaller than they are, and the node is only a near one.
   Cover find_cover(Row row, int above = INT_MIN, float care = 1) {
     const float margin = space_.scale().gain * space_.scale().gain;
+    std::vector<Cover>& pending = probe().pending;
     Cover best;
     const auto may_hold_better = [&](const Link& link, float length) {
       return length <= std::min(link.reach, care * link.radius + best.length) * margin;
@@ -159,19 +179,19 @@ class Revision {
       const bool better = length < best.length && length <= links_[node].cover;
       if ((!better && !may_hold_better(links_[node], length)) || nodes_[node].top <= above) return;
       if (better) best = {node, length};
-      if (!nodes_[node].children.empty()) pending_.push_back({node, length});
+      if (!nodes_[node].children.empty()) pending.push_back({node, length});
     };
     load(row);
     measure(*root_tile_, kNoLimit, [&](std::size_t /*place*/, float length) { meet(root_, length); });
-    while (!pending_.empty()) {
-      const Cover next = pending_.back();
-      pending_.pop_back();
+    while (!pending.empty()) {
+      const Cover next = pending.back();
+      pending.pop_back();
       if (!may_hold_better(links_[next.node], next.length)) continue;
       const std::vector<std::uint32_t>& children = nodes_[next.node].children;
-      const std::size_t first = pending_.size();
-      measure(children_of(next.node), kNoLimit,
+      const std::size_t first = pending.size();
+      measure(children_of(next.node), (best.length + care * links_[next.node].widest_child) * margin,
               [&](std::size_t place, float length) { meet(children[place], length); });
-      std::ranges::sort(std::span(pending_).subspan(first), std::greater(), &Cover::length);
+      std::ranges::sort(std::span(pending).subspan(first), std::greater(), &Cover::length);
     }
     return best;
   }
@@ -198,6 +218,8 @@ class Revision {
     const std::vector<std::uint32_t> path = path_up_from(parent.node);
     measure(*pack_points(path), kNoLimit,
             [&](std::size_t place, float length) { take_in(path[place], node, length); });
+    tell_parent(node);
+    for (const std::uint32_t ancestor : path) tell_parent(ancestor);
   }
 
   // The highest orphan is alone on every level above its own.
@@ -231,9 +253,21 @@ class Revision {
     return children.empty() || cover.length <= links_[children.back()].cover;
   }
 
-  // Only a new node needs the very nearest cover. Most rows find a bucket in a far quicker search.
-  void insert(Row row) {
-    Cover parent = find_cover(row, INT_MIN, kCareForBuckets);
+  // Only a new node needs the very nearest cover. Most rows find a bucket in a far quicker search, which
+  // changes nothing once all children are packed, and so runs on all threads.
+  void insert_homeless() {
+    if (homeless_.empty()) return;
+    for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
+      if (!nodes_[node].children.empty()) children_of(node);
+    }
+    std::vector<Cover> near(homeless_.size());
+    parallel_ranges(near.size(), kLanes, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) near[i] = find_cover(homeless_[i], INT_MIN, kCareForBuckets);
+    });
+    for (std::size_t i = 0; i < near.size(); ++i) insert(homeless_[i], near[i]);
+  }
+
+  void insert(Row row, Cover parent) {
     if (!fits_bucket(parent)) parent = find_cover(row);
     if (parent.node == kNone) return nodes_[root_].bucket.push_back(row);
     if (!fits_bucket(parent)) return attach(add_node(row), parent);
@@ -296,14 +330,12 @@ class Revision {
   std::vector<CoverTree::Node>& nodes_;
   const Space& space_;
   std::size_t bucket_size_;
-  std::unique_ptr<Packet> packet_;
   std::vector<Link> links_;  // One for each node.
+  std::vector<Probe> probes_;
   std::uint32_t root_ = 0;
   std::unique_ptr<Tiles> root_tile_;
   std::vector<Row> homeless_;
   std::vector<std::uint32_t> crowded_;
-  std::vector<Cover> pending_;
-  PerLane<float> limits_{};
 };
 
 }  // namespace
