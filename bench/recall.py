@@ -90,7 +90,8 @@ def main() -> int:
             recall = _recall(found, truth[:, :k])
             short = recall < target - _ALLOWANCE
             missed |= short
-            figures = f"{recall:.4f}{' **missed**' if short else ''} | {counts['evaluations']:.0f} | {counts['scanned']:.2%}"
+            figures = f"{recall:.4f}{' **missed**' if short else ''}"
+            figures += f" | {counts['evaluations']:.0f} | {counts['scanned']:.2%}"
             print(f"| {stem} | {index} | {target} | {k} | {ranks} | {figures} |", flush=True)
     return int(missed)
 

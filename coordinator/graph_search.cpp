@@ -31,7 +31,7 @@ bool wants_projection(const SearchRequest& request) {
 }
 
 double search_bytes_per_row(const SearchRequest& request, double row_bytes, std::size_t columns) {
-  if (request.index.name() == "lsh") return 16 * request.index.number("tables").value_or(32);
+  if (request.index.name() == "lsh") return 16 * request.index.number("tables").value_or(16);
   if (request.index.name() == "rct") return 32;
   if (request.index.name() != "descent" && !chooses_by_recall(request)) return 0;
   // Lists and links, at the widths that hard data needs.

@@ -7,28 +7,40 @@
 namespace rankcover {
 namespace {
 
+struct Trial {
+  Calibration calibration;
+  // The logarithm of the share of neighbours that may be missed, over the share that is allowed.
+  double excess = kInfinity;
+
+  [[nodiscard]] double effort() const { return calibration.effort; }
+};
+
+// Over a short stretch the excess is about linear in the effort's root.
+double effort_on_target(const Trial& first, const Trial& second) {
+  const double share = first.excess / (first.excess - second.excess);
+  return std::pow(std::lerp(std::sqrt(first.effort()), std::sqrt(second.effort()), share), 2);
+}
+
 class Trials {
  public:
   Trials(Transport& transport, std::span<Shard* const> shards, Goal goal, const SearchRequest& request)
       : transport_(transport),
         shards_(shards),
         goal_(goal),
-        sample_(transport, shards, goal, request.recall.value_or(kUsualRecall), request.seed,
-                RecallSample::Use::kCalibration) {}
+        target_(request.recall.value_or(kUsualRecall)),
+        sample_(transport, shards, goal, target_, request.seed, RecallSample::Use::kCalibration) {}
 
-  // Nothing if the effort is too small.
-  [[nodiscard]] std::optional<Calibration> attempt(double effort) {
+  [[nodiscard]] Trial attempt(double effort) {
     goal_.effort = effort;
     const bool exhausted = std::ranges::all_of(shards_, [&](const Shard* shard) {
       const auto* index = dynamic_cast<const ApproximateIndex*>(shard->chosen().index.get());
       return index == nullptr || index->exhausted_by(goal_);
     });
-    if (std::ranges::min(gather_all(transport_, exhausted ? 1 : 0)) == 1)
-      return Calibration{effort, kInfinity};
+    if (std::ranges::min(gather_all(transport_, exhausted ? 1 : 0)) == 1) return {{effort, kInfinity}, -1};
     const double before = cycles();
     const Accuracy accuracy = sample_.judge(sample_.search(effort));
-    if (!sample_.reaches_target(accuracy)) return std::nullopt;
-    return Calibration{effort, (cycles() - before) / static_cast<double>(sample_.size())};
+    return {{effort, (cycles() - before) / static_cast<double>(sample_.size())},
+            std::log((1 - sample_.assured_recall(accuracy)) / (1 - target_))};
   }
 
  private:
@@ -43,6 +55,7 @@ class Trials {
   Transport& transport_;
   std::span<Shard* const> shards_;
   Goal goal_;
+  double target_;
   RecallSample sample_;
 };
 
@@ -53,18 +66,23 @@ Calibration calibrate(Transport& transport, std::span<Shard* const> shards, Goal
   if (const std::optional<double> effort = given_effort(request.index)) return {*effort, 0};
   if (request.recall == 1) return {kMostEffort, kInfinity};
   Trials trials(transport, shards, goal, request);
-  double too_little = 0;
-  std::optional<Calibration> enough;
-  for (double effort = 1; !(enough = trials.attempt(effort)); effort *= 2) too_little = effort;
-  while (enough->effort > 1.13 * too_little + 1) {
-    const double effort = std::round((too_little + enough->effort) / 2);
-    if (const std::optional<Calibration> less = trials.attempt(effort)) {
-      enough = less;
-    } else {
-      too_little = effort;
-    }
+  Trial low;
+  Trial high = trials.attempt(1);
+  while (high.excess > 0) {
+    const double hope =
+        low.effort() > 0 && high.excess < low.excess ? 1.05 * effort_on_target(low, high) : kInfinity;
+    low = high;
+    high = trials.attempt(std::ceil(std::clamp(hope, 1.15 * low.effort(), 4 * low.effort())));
   }
-  return *enough;
+  // Further trials are worth their cost while they promise to save a tenth.
+  while (high.effort() - low.effort() > 1) {
+    const double effort =
+        std::ceil(std::max(effort_on_target(low, high), std::lerp(low.effort(), high.effort(), 0.2)));
+    if (effort > 0.9 * high.effort()) break;
+    const Trial trial = trials.attempt(effort);
+    (trial.excess > 0 ? low : high) = trial;
+  }
+  return high.calibration;
 }
 
 RecallSample measuring_sample(Transport& transport, std::span<Shard* const> shards, Goal goal,

@@ -122,12 +122,12 @@ Accuracy RecallSample::judge(const NeighborLists& found) const {
   return all;
 }
 
-bool RecallSample::reaches_target(const Accuracy& accuracy) const {
-  if (accuracy.rows == 0) return false;
+double RecallSample::assured_recall(const Accuracy& accuracy) const {
+  if (accuracy.rows == 0) return 0;
   // A sample that happens to have few misses also understates its own error.
   const double least_error =
       std::sqrt(target_ * (1 - target_) / std::min(accuracy.neighbors, 16 * accuracy.rows));
-  return accuracy.recall() - kStandardErrors * std::max(accuracy.recall_error(), least_error) >= target_;
+  return accuracy.recall() - kStandardErrors * std::max(accuracy.recall_error(), least_error);
 }
 
 }  // namespace rankcover

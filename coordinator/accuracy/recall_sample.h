@@ -27,8 +27,8 @@ class RecallSample {
   [[nodiscard]] NeighborLists search(double effort) const;
   // Takes the answers of this rank's rows, and gives the figures for all ranks'.
   [[nodiscard]] Accuracy judge(const NeighborLists& found) const;
-  // Whether all rows' recall is at the target, with a margin for the sample's error.
-  [[nodiscard]] bool reaches_target(const Accuracy& accuracy) const;
+  // What all rows' recall is at least, allowing for the sample's error. It is below 1.
+  [[nodiscard]] double assured_recall(const Accuracy& accuracy) const;
 
  private:
   void draw(std::size_t step, std::uint64_t seed, Use use);

@@ -47,7 +47,8 @@ class Descent {
     const Accuracy accuracy = sample_.judge(draft_.answers_of(sample_.points()));
     course.missed = 1 - accuracy.recall();
     const std::optional<double> given = given_effort(request_.index);
-    course.reached = given ? static_cast<double>(course.rounds) >= *given : sample_.reaches_target(accuracy);
+    course.reached = given ? static_cast<double>(course.rounds) >= *given
+                           : 1 - sample_.assured_recall(accuracy) <= may_miss();
   }
 
   [[nodiscard]] double may_miss() const { return 1 - request_.recall.value_or(kUsualRecall); }

@@ -1,7 +1,7 @@
 // Hamming and Jaccard distances between dense rows of zeros and ones, or of bytes that hold eight bits each.
-#include <bit>
 #include <functional>
 
+#include "src/core/count_ones.h"
 #include "src/core/error.h"
 #include "src/core/parallel.h"
 #include "src/distance/metrics/jaccard.h"
@@ -34,11 +34,12 @@ class BitMetric final : public Metric {
   void distances(RowBytes query, const Points& points, std::span<const Row> rows,
                  double* out) const override {
     const std::span<const std::uint64_t> first = values_of<std::uint64_t>(query);
+    for (const Row row : rows) __builtin_prefetch(points[row].data());
     for (const Row row : rows) {
       const std::span<const std::uint64_t> second = points.row<std::uint64_t>(row);
       const auto count = [&](auto combine) {
         std::size_t ones = 0;
-        for (std::size_t i = 0; i < first.size(); ++i) ones += std::popcount(combine(first[i], second[i]));
+        for (std::size_t i = 0; i < first.size(); ++i) ones += count_ones(combine(first[i], second[i]));
         return ones;
       };
       const std::size_t different = count(std::bit_xor());

@@ -1,7 +1,6 @@
 #include "src/distance/spaces/bit_space.h"
 
-#include <bit>
-
+#include "src/core/count_ones.h"
 #include "src/core/parallel.h"
 
 namespace rankcover {
@@ -12,11 +11,11 @@ std::size_t words_in(const Points& points) { return (points.columns() + 31) / 32
 // Writes a row's 32-bit words `stride` apart, and returns how many bits are set.
 float spread(const Points& points, Row row, std::uint32_t* words, std::size_t stride) {
   const std::span<const std::uint64_t> bits = points.row<std::uint64_t>(row);
-  int ones = 0;
-  for (std::size_t word = 0; word < words_in(points); ++word) {
+  const std::size_t count = words_in(points);
+  for (std::size_t word = 0; word < count; ++word)
     words[word * stride] = static_cast<std::uint32_t>(bits[word / 2] >> (word % 2 * 32));
-    ones += std::popcount(words[word * stride]);
-  }
+  std::uint64_t ones = 0;
+  for (const std::uint64_t word : bits) ones += count_ones(word);
   return static_cast<float>(ones);
 }
 
@@ -63,6 +62,7 @@ class BitTiles final : public Tiles {
   void fill(const Points& points, std::size_t tile) {
     const std::span<const Row> padded = layout().padded(tile);
     const std::size_t first = layout().first_slot(tile);
+    for (const Row row : layout()[tile]) points.prefetch(row);
     for (std::size_t place = 0; place < padded.size(); ++place) {
       ones_[first + place] =
           spread(points, padded[place], words_.data() + first * words_each_ + place, padded.size());

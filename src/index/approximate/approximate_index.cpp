@@ -57,6 +57,7 @@ class BatchSearch {
     thread_local NeighborLists answers;
     answers.clear();
     PerLane<Row> answered;
+
     for (std::size_t query = begin; query < end; ++query) {
       lists_.settle(query);
       if (is_short(query)) continue;
@@ -103,7 +104,7 @@ Work search_approximately(const SearchTask& task, const Points& points, std::spa
   }
   const double each =
       index.visits_each(task.goal) + static_cast<double>(task.goal.by_radius() ? 64 : task.goal.count);
-  const auto batch = static_cast<std::size_t>(std::clamp(kEntries / each, 256.0, 0x1p17));
+  const auto batch = static_cast<std::size_t>(std::clamp(kEntries / each, 256.0, 0x1p19));
   Work work;
   for (std::size_t first = 0; first < rows.size(); first += batch) {
     task.report(static_cast<double>(first) / static_cast<double>(rows.size()));

@@ -101,8 +101,8 @@ double tables_to_retrieve(const Chances& chances, double weight) {
 
 LshDesign design_tables(const Space& space, const Index& scan, const Blueprint& blueprint, Work& work) {
   // Beyond this many tables' worth, further probes of the same tables stand in for more of them.
-  constexpr double kUsualTables = 32;
-  constexpr double kWorthOfProbing = 3;
+  constexpr double kUsualTables = 16;
+  constexpr double kWorthOfProbing = 6;
   constexpr double kProbeCycles = 200;
   const HashFamily family = space.metric().hash_family();
   const Spec& spec = blueprint.spec;
