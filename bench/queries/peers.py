@@ -192,6 +192,5 @@ PEERS: dict[str, Callable[[], Any]] = {
     "faiss-hnsw-sq8": lambda: FaissIndex("HNSW16,SQ8"),
     "faiss-ivf-flat": lambda: FaissIndex("IVF{lists},Flat"),
     "faiss-ivf-pq": lambda: FaissIndex("IVF{lists},PQ{half}x4fs,Refine(Flat)"),
-    "faiss-ivf-pq-residual": lambda: FaissIndex("IVF{lists},PQ{half}x4fsr,Refine(Flat)"),
     "scann": Scann,
 }

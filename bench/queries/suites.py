@@ -25,7 +25,6 @@ APPROXIMATE_PEERS = (
     "faiss-hnsw-sq8",
     "faiss-ivf-flat",
     "faiss-ivf-pq",
-    "faiss-ivf-pq-residual",
     "scann",
 )
 RECALL_INPUTS = ("fashion", "tokens")
