@@ -133,7 +133,7 @@ class FaissIndex(ApproximatePeer):
         probes = _rungs(1, self._faiss.extract_index_ivf(self._index).nlist)
         if "Refine" not in self._factory:
             return [[{"nprobe": count} for count in probes]]
-        return [[{"nprobe": count, "k_factor_rf": factor} for count in probes] for factor in (2, 3, 5)]
+        return [[{"nprobe": count, "k_factor_rf": factor} for count in probes] for factor in (2, 5, 10)]
 
     def aim(self, setting: Setting) -> None:
         for name, value in setting.items():
@@ -166,7 +166,7 @@ class Scann(ApproximatePeer):
         leaves = _rungs(1, 2 * int(self._searcher.size() ** 0.5))
         return [
             [{"leaves_to_search": count, "pre_reorder_num_neighbors": int(factor * k)} for count in leaves]
-            for factor in (1.2, 1.5, 2, 3, 5)
+            for factor in (1.2, 2, 10, 30)
         ]
 
     def search(self, queries: Array, k: int) -> tuple[Array, Array]:
