@@ -86,7 +86,7 @@ class Bench:
                 str(_K),
             ]
             command += ["--threads", str(cores // ranks), "--quiet", "--json", "-o", output]
-            stats = json.loads(_output_of([*mpirun, *command] if ranks > 1 else command, cores))
+            stats = json.loads(_second_run([*mpirun, *command] if ranks > 1 else command, cores, output))
             self._check(output, copies)
         return {"peak": max(rank["peak_rss_bytes"] for rank in stats["ranks"]), **stats["seconds"]}
 
@@ -102,7 +102,7 @@ class Bench:
                 output,
                 str(cores),
             ]
-            seconds: Figures = json.loads(_output_of(command, cores))
+            seconds: Figures = json.loads(_second_run(command, cores, output))
             self._check(output, 1)
         return seconds
 
@@ -120,8 +120,11 @@ class Bench:
             raise WrongResultError(f"there are {first} edges")
 
 
-def _output_of(command: Command, cores: int) -> str:
-    finished = run_pinned(command, dict(os.environ), cores, None, says_ready=False)
+def _second_run(command: Command, cores: int, output: Path) -> str:
+    """A virtual machine hands idle memory back, and the first run of either program pays to get it again."""
+    for _ in range(2):
+        output.unlink(missing_ok=True)
+        finished = run_pinned(command, dict(os.environ), cores, None, says_ready=False)
     assert finished, "there is no time limit"
     return finished.output
 
