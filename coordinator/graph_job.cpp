@@ -1,12 +1,10 @@
 #include "coordinator/graph_job.h"
 
-#include "coordinator/balance.h"
 #include "coordinator/checkpoint/resumable_search.h"
 #include "coordinator/collectives.h"
-#include "coordinator/graph_search.h"
-#include "coordinator/partition.h"
 #include "coordinator/passes.h"
 #include "coordinator/preparation.h"
+#include "coordinator/sharding.h"
 #include "src/core/error.h"
 
 namespace rankcover {
@@ -63,30 +61,6 @@ struct GraphJob {
     check_same_input(transport, request.input);
     memory.check_files(form);
     return load_data(transport, request.input, form);
-  }
-
-  std::unique_ptr<GraphSearch> build_shards(const Plan& plan, OwnedRows rows, Goal goal) const {
-    const auto build = [&] {
-      begin_phase("build");
-      return std::make_unique<GraphSearch>(transport, plan, std::move(rows), goal, request.search,
-                                           checkpoint.get());
-    };
-    begin_phase("partition");
-    rows = partition(transport, plan, std::move(rows));
-    std::unique_ptr<GraphSearch> search = build();
-    // An approximate result depends on the shards, which must then not depend on the memory.
-    if (transport.size() == 1 || !exact || !regions_prune(plan)) return search;
-    const auto weights = weigh_uneven_rows(transport, search->shard(), memory.spare_factor() / 1.5);
-    if (!weights) return search;
-
-    begin_phase("partition");
-    const Work spent = search->shard().work();
-    rows = search->shard().copy_rows();
-    search.reset();
-    rows = partition_by_weight(transport, plan, std::move(rows), *weights);
-    search = build();
-    search->shard().count(spent);
-    return search;
   }
 
   // Returns the number of rows that a checkpoint had finished.
@@ -149,7 +123,12 @@ JobSummary run_graph_job(Transport& transport, const GraphRequest& request, JobO
   const ZeroRows zero_rows(transport, data.rows, *metric, goal, data.total_rows);
   const Plan plan(transport, data.rows, *metric, wants_projection(request.search));
 
-  const std::unique_ptr<GraphSearch> search = job.build_shards(plan, std::move(data.rows), goal);
+  const std::unique_ptr<GraphSearch> search =
+      build_shards(transport, plan, std::move(data.rows), goal, request.search,
+                   {.rounds = job.checkpoint.get(),
+                    // Moving rows a second time takes room of its own.
+                    .most_growth = job.memory.spare_factor() / 1.5,
+                    .begin_phase = [&](std::string_view phase) { job.begin_phase(phase); }});
   const Schedule schedule =
       plan_passes(transport, plan, search->shard(), zero_rows, request, job.memory, data.total_rows);
 
