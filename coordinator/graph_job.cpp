@@ -27,6 +27,7 @@ Goal goal_of(const GraphRequest& request, std::uint64_t rows) {
 // Hosts that each have their own file at a path would read parts of different data.
 void check_same_input(Transport& transport, const InputRequest& input) {
   std::vector<std::uintmax_t> sizes;
+  sizes.reserve(input.files.size());
   std::error_code not_a_file;
   for (const std::filesystem::path& file : input.files)
     sizes.push_back(std::filesystem::file_size(file, not_a_file));

@@ -33,7 +33,11 @@ Buffer<Row> sample_by_weight(std::span<const float> weights, double spacing) {
   double next = mark();
   double sum = 0;
   for (Row row = 0; row < weights.size(); ++row) {
-    for (sum += weights[row]; next < sum; next = mark()) rows.push_back(row);
+    sum += weights[row];
+    while (next < sum) {
+      rows.push_back(row);
+      next = mark();
+    }
   }
   return rows;
 }

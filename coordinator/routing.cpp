@@ -44,9 +44,10 @@ class Correspondence {
     for (Row point = 0; point < home_bounds_.size(); ++point) home_bounds_[point] = answers.bound(point);
   }
 
-  // Replies and sending come before serving, so that other ranks are never left without work.
+  // Replies and sending come before serving, so that other ranks are never left without work. A rank that has
+  // seen the end first may already be sending its next call's queries, which must not be dropped.
   void run(Errands& errands, const std::function<void(double)>& report) {
-    for (bool more = true; more || !under_way_.empty() || !transport_.all_finished();) {
+    for (bool more = true; more || !under_way_.empty() || !to_serve_.empty() || !transport_.all_finished();) {
       take_mail();
       while (more && under_way_.size() < kBlocksUnderWay) {
         auto errand = errands.next();

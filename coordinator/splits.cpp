@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "src/core/sampling.h"
+
 namespace rankcover {
 namespace {
 
@@ -11,48 +13,70 @@ class SplitFinder {
   explicit SplitFinder(const ChartSample& sample) : sample_(sample), axes_(sample.axes()) {}
 
   std::vector<Split> find(Regions node, std::size_t levels) {
-    std::vector<Entry> entries(sample_.ids.size());
-    for (std::size_t row = 0; row < entries.size(); ++row) entries[row].row = row;
-    divide(entries, node, levels);
+    Buffer<Row> rows = all_rows(sample_.ids.size());
+    divide(rows, node, levels);
     return std::move(splits_);
   }
 
  private:
-  struct Entry {
-    Split::Key key;
-    std::size_t row = 0;
-  };
-
-  [[nodiscard]] const float* coordinates(const Entry& entry) const {
-    return &sample_.coordinates[entry.row * axes_];
+  [[nodiscard]] const float* coordinates(Row row) const { return &sample_.coordinates[row * axes_]; }
+  [[nodiscard]] Split::Key key(const Split& split, Row row) const {
+    return split.key({coordinates(row), 1, sample_.ids[row]});
   }
 
-  void divide(std::span<Entry> entries, Regions node, std::size_t levels) {
-    if (node.size() < 2 || entries.empty() || levels == 0) return;
+  // Moves the rows that pass the test to the front, without a branch to mispredict, and returns their number.
+  template <class Test>
+  static std::size_t sift(std::span<Row> rows, const Test& test) {
+    std::size_t passed = 0;
+    for (Row& row : rows) {
+      const bool passes = test(row);
+      std::swap(row, rows[passed]);
+      passed += passes ? 1 : 0;
+    }
+    return passed;
+  }
+
+  // Like nth_element, which would take several times as long while all other ranks wait. Two values from a
+  // small sample set aside the rows that are plainly on one side.
+  void select(std::span<Row> rows, std::size_t place, const Split& split) const {
+    const auto value = [&](Row row) { return coordinates(row)[split.axis]; };
+    std::array<float, 256> some;
+    for (std::size_t i = 0; i < some.size(); ++i) some[i] = value(rows[i * rows.size() / some.size()]);
+    std::ranges::sort(some);
+    const std::size_t likely = place * some.size() / rows.size();
+    const float low = some[std::max<std::size_t>(likely, 20) - 20];
+    const float high = some[std::min(likely + 20, some.size() - 1)];
+    const std::size_t below = sift(rows, [&](Row row) { return value(row) < low; });
+    const std::size_t between = sift(rows.subspan(below), [&](Row row) { return value(row) <= high; });
+    const auto nth = rows.begin() + static_cast<std::ptrdiff_t>(place);
+    if (below <= place && place < below + between) rows = rows.subspan(below, between);
+    std::ranges::nth_element(rows, nth, [&](Row a, Row b) { return key(split, a) < key(split, b); });
+  }
+
+  void divide(std::span<Row> rows, Regions node, std::size_t levels) {
+    if (node.size() < 2 || rows.empty() || levels == 0) return;
     std::vector<std::pair<double, std::uint32_t>> spreads(std::max<std::size_t>(2, axes_));
-    for (std::uint32_t axis = 0; axis < axes_; ++axis) spreads[axis] = {spread(entries, axis), axis};
+    for (std::uint32_t axis = 0; axis < axes_; ++axis) spreads[axis] = {spread(rows, axis), axis};
     std::ranges::sort(spreads, std::greater());
 
     Split split{node.middle(), spreads[0].second, spreads[1].second, {}};
-    for (Entry& entry : entries) entry.key = split.key({coordinates(entry), 1, sample_.ids[entry.row]});
-    const std::size_t low = entries.size() * node.low().size() / node.size();
-    std::ranges::nth_element(entries, entries.begin() + static_cast<std::ptrdiff_t>(low),
-                             [](const Entry& a, const Entry& b) { return a.key < b.key; });
-    split.cut = entries[low].key;
+    const std::size_t low = rows.size() * node.low().size() / node.size();
+    select(rows, low, split);
+    split.cut = key(split, rows[low]);
     splits_.push_back(split);
-    divide(entries.first(low), node.low(), levels - 1);
-    divide(entries.subspan(low), node.high(), levels - 1);
+    divide(rows.first(low), node.low(), levels - 1);
+    divide(rows.subspan(low), node.high(), levels - 1);
   }
 
-  // The mean absolute deviation of some of the entries, times their number.
-  [[nodiscard]] double spread(std::span<const Entry> entries, std::size_t axis) const {
-    const std::size_t step = 1 + entries.size() / 2048;
-    const std::size_t count = (entries.size() + step - 1) / step;
+  // The mean absolute deviation of some of the rows, times their number.
+  [[nodiscard]] double spread(std::span<const Row> rows, std::size_t axis) const {
+    const std::size_t step = 1 + rows.size() / 2048;
+    const std::size_t count = (rows.size() + step - 1) / step;
     double mean = 0;
-    for (std::size_t i = 0; i < count; ++i) mean += coordinates(entries[i * step])[axis];
+    for (std::size_t i = 0; i < count; ++i) mean += coordinates(rows[i * step])[axis];
     mean /= static_cast<double>(count);
     double sum = 0;
-    for (std::size_t i = 0; i < count; ++i) sum += std::abs(coordinates(entries[i * step])[axis] - mean);
+    for (std::size_t i = 0; i < count; ++i) sum += std::abs(coordinates(rows[i * step])[axis] - mean);
     return sum;
   }
 

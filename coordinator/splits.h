@@ -104,7 +104,8 @@ class SplitTree {
       const Split& split = splits_[node.middle()];
       const float value = row.at[split.axis * row.stride];
       // Arithmetic, since a branch here would be mispredicted half the time.
-      const std::size_t low = value == split.cut.value ? split.key(row) < split.cut : value < split.cut.value;
+      const auto low = static_cast<std::size_t>(value == split.cut.value ? split.key(row) < split.cut
+                                                                         : value < split.cut.value);
       node = {node.first + (1 - low) * (node.size() / 2), node.end - low * (node.end - node.middle())};
     }
     return node;
