@@ -18,6 +18,11 @@ constexpr double kMebibyte = 1 << 20;
 // The rest is for what malloc holds back, and for whoever counts megabytes in thousands.
 constexpr double kUsableShare = 0.9;
 constexpr double kMargin = 1.06;
+// For each value in an index: as float32 tiles, which are a fifth padding, or as 8-bit rows and tiles.
+constexpr double kFloatBytes = 4.9;
+constexpr double kCodeBytes = 2.3;
+// Wider rows than this usually get 8-bit sketches.
+constexpr double kWideColumns = 64;
 // Each pass searches thinner packets, so a job that needs more than this is better refused.
 constexpr double kMostPasses = 48;
 // A written edge is collected, sent, received, put in order and encoded.
@@ -72,18 +77,21 @@ MemoryBudget::MemoryBudget(Transport& transport, const GraphRequest& request)
   }
 }
 
-// Tiles are a fifth padding. A tree adds its rows' order and its boxes.
+// A tree adds its rows' order and its boxes.
 double MemoryBudget::index_bytes_per_row(const DataSize& data) const {
   if (!is_dense(data.kind)) return 2 * data.row_bytes + 120;
   const auto columns = static_cast<double>(data.columns);
   const MetricOptions& metric = request_.search.metric;
-  if (metric.packed) return 2 * columns + 120;
-  const std::optional<bool> sketch = request_.search.index.flag("sketch");
-  const bool exact_bytes = data.kind == Kind::kBytes && columns > 4 && metric.weights.empty() &&
-                           request_.search.index.name() != "scan";
-  const bool coded = metric.spec.name() == "euclidean" && metric.box.empty() && sketch.value_or(exact_bytes);
+  const std::string& name = metric.spec.name();
+  if (name == "hamming" || name == "jaccard") return (metric.packed ? 2 : 0.25) * columns + 120;
+  const bool can_code =
+      metric.box.empty() && (name == "euclidean" || name == "cosine" || name == "angle" || name == "dot");
+  const bool whole_numbers =
+      data.kind == Kind::kBytes && columns > 4 && name == "euclidean" && metric.weights.empty();
+  const bool likely = request_.search.index.name() != "scan" && (whole_numbers || columns > kWideColumns);
+  const bool coded = can_code && request_.search.index.flag("sketch").value_or(likely);
   const double axes = std::min<double>(columns, Chart::kMostAxes);
-  return std::max(4 * axes, (coded ? 2.3 : 4.9) * columns + (coded ? 24 : 0)) + 12 + 1.5 * axes;
+  return std::max(4 * axes, coded ? kCodeBytes * columns + 24 : kFloatBytes * columns) + 12 + 1.5 * axes;
 }
 
 // All that searching and writing take but the answers.
@@ -108,7 +116,8 @@ double MemoryBudget::least_needed(const DataSize& data, double rows_each, bool a
                            least_answer_bytes(rows_each * length, length,
                                               bytes_in_transit(threads_, alone, data.row_bytes, length));
   // Samples, principal axes, and MPI's buffers for the ranks on this host.
-  const double planning = (alone ? 4 : 12) * kMebibyte + 4 * std::min(data.rows, 2048.0) * data.row_bytes;
+  const double planning = (alone ? 4 : 12) * kMebibyte +
+                          4 * std::min(std::min(data.rows, 2048.0) * data.row_bytes, 256 * kMebibyte);
   return (start_ + planning + std::max(moving, searching)) / kUsableShare;
 }
 
@@ -118,7 +127,9 @@ double MemoryBudget::most_needed(const DataSize& data, std::size_t ranks) const 
   // A shard may come out a little larger than the mean.
   const double rows_each = kMargin * data.rows / static_cast<double>(ranks);
   const bool may_compare = is_dense(data.kind) && data.columns > 4 && !request_.search.index.flag("sketch");
-  const double second_index = may_compare ? 2.3 * static_cast<double>(data.columns) + 48 : 0;
+  const auto columns = static_cast<double>(data.columns);
+  const double other = data.kind != Kind::kBytes && columns > kWideColumns ? kFloatBytes : kCodeBytes;
+  const double second_index = may_compare ? other * columns + 48 : 0;
   return least_needed(data, rows_each, ranks == 1) + rows_each * second_index / kUsableShare;
 }
 
@@ -205,7 +216,8 @@ SearchRoom MemoryBudget::room_beside(const Shard& shard, double longest_list, do
   const double for_answers = room * 7 / 8;
   const double answer_bytes = std::max(kLeastAnswerShare * for_answers, for_answers - in_transit);
   // A radius graph's lists are only estimated, and they move as they grow.
-  const double each = sizeof(Neighbor) * (request_.search.k ? 1 : alone ? 2 : 3);
+  const double growth = alone ? 2 : 3;
+  const double each = sizeof(Neighbor) * (request_.search.k ? 1.0 : growth);
   const double shortlists =
       shard.chosen().pairs_once ? points * (80 * std::max(16.0, longest_list) + 1400) : 0;
   const bool pairs_once = shortlists + each * own_neighbors < answer_bytes;
