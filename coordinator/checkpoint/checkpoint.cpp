@@ -1,6 +1,7 @@
 #include "coordinator/checkpoint/checkpoint.h"
 
 #include <sys/file.h>
+#include <sys/stat.h>
 
 #include <fstream>
 #include <random>
@@ -61,6 +62,9 @@ void Checkpoint::open_folder() {
   if (!lock_)
     throw InputError("--checkpoint: cannot write in {}: {}", name, std::generic_category().message(errno));
   if (!lock_within_seconds(lock_.get())) throw InputError("--checkpoint: another job is using {}", name);
+  // The job that held the lock may have finished meanwhile, and taken the folder with it.
+  if (struct stat status{}; fstat(fileno(lock_.get()), &status) == 0 && status.st_nlink == 0)
+    return open_folder();
   earlier_ = JobManifest::read(file("job"));
   worth_keeping_ = earlier_.has_value();
   if (earlier_) {

@@ -31,8 +31,9 @@ void RecordWriter::append(IdRange ids, std::span<const std::byte> body) {
   check(body.empty() || std::fwrite(body.data(), body.size(), 1, file_.get()) == 1);
 }
 
-void RecordWriter::flush() {
-  check(std::fflush(file_.get()) == 0);
+void RecordWriter::flush() { check(std::fflush(file_.get()) == 0); }
+
+void RecordWriter::start_sync() {
   // A slow disk must not hold up the search. It gets the rest next time.
   if (syncing_.valid() && syncing_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
   if (syncing_.valid()) syncing_.get();

@@ -29,9 +29,10 @@ class RecordWriter {
 
   // Several threads may call it.
   void append(IdRange ids, std::span<const std::byte> body);
-  // What was appended now outlives the process, and starts on its way to the disk.
+  // What was appended now outlives the process.
   void flush();
-  // Waits until it is there.
+  // So that it outlives the host too, it starts on its way to the disk, or is waited for.
+  void start_sync();
   void sync();
 
  private:

@@ -97,6 +97,12 @@ void ResumableSearch::save_if_due(const Answers& answers, bool forced) {
     if (!writer_) writer_.emplace(checkpoint_.own_row_file());
     save_rows(*writer_, shard_, answers, std::exchange(unsaved_, {}), pass_.begin, pass_.end);
     writer_->flush();
+    // Linux writes files back within this time by itself, and hurrying it takes the processor from the
+    // search.
+    const auto now = std::chrono::steady_clock::now();
+    if (now - synced_at_ < std::chrono::seconds(30)) return;
+    synced_at_ = now;
+    writer_->start_sync();
   };
   try {
     checkpoint_.save_if_due([&] { agree(transport_, save); }, forced);

@@ -35,6 +35,7 @@ class ResumableSearch {
   JobObserver& observer_;
   Slicer slicer_;
   std::optional<RecordWriter> writer_;
+  std::chrono::steady_clock::time_point synced_at_ = std::chrono::steady_clock::now();
   Pass pass_;
   std::vector<std::uint8_t> unsaved_;  // Marks of finished points, or empty if there are none.
   std::uint64_t resumed_rows_ = 0;

@@ -1,5 +1,7 @@
 #include "coordinator/checkpoint/saved_rows.h"
 
+#include <bit>
+
 #include "coordinator/collectives.h"
 #include "src/core/parallel.h"
 
@@ -9,26 +11,35 @@ namespace {
 constexpr std::size_t kNeighborsPerRecord = 1 << 15;
 constexpr std::size_t kRecordsPerRound = 4;
 
-// Twelve bytes a neighbour, until ids pass 2^32.
+// Twelve bytes a neighbour, or four if it ties with the one before, until ids pass 2^32.
 struct PackedLists {
   Buffer<Id> ids;
   Buffer<std::uint32_t> sizes;
   Buffer<double> distances;
+  Buffer<std::uint64_t> changes;  // A bit for each neighbour: whether it takes the next distance.
   Buffer<std::uint32_t> low_halves;
   Buffer<std::uint32_t> high_halves;  // Left out after the last that is not zero.
 
   void add(Id id, std::span<const Neighbor> list) {
     ids.push_back(id);
     sizes.push_back(static_cast<std::uint32_t>(list.size()));
-    const std::size_t start = distances.size();
-    distances.resize(start + list.size());
+    const std::size_t start = low_halves.size();
+    std::size_t kept = distances.size();
+    distances.resize(kept + list.size());
     low_halves.resize(start + list.size());
+    changes.resize(low_halves.size() / 64 + 1, 0);
     Id all_bits = 0;
+    std::uint64_t previous = ~std::uint64_t{0};  // A NaN.
     for (std::size_t i = 0; i < list.size(); ++i) {
-      distances[start + i] = list[i].distance;
+      const auto bits = std::bit_cast<std::uint64_t>(list[i].distance);
+      const std::uint64_t changed = std::exchange(previous, bits) != bits ? 1 : 0;
+      changes[(start + i) / 64] |= changed << (start + i) % 64;
+      distances[kept] = list[i].distance;
+      kept += changed;
       low_halves[start + i] = static_cast<std::uint32_t>(list[i].id);
       all_bits |= list[i].id;
     }
+    distances.resize(kept);
     if (all_bits >> 32 == 0) return;
     high_halves.resize(start, 0);
     for (const Neighbor& neighbor : list)
@@ -38,11 +49,12 @@ struct PackedLists {
   template <class Take>
   void for_each(const Take& take) const {
     Buffer<Neighbor> list;
-    for (std::size_t row = 0, next = 0; row < ids.size(); ++row) {
+    for (std::size_t row = 0, next = 0, taken = 0; row < ids.size(); ++row) {
       list.resize(sizes[row]);
       for (Neighbor& neighbor : list) {
         const Id high = next < high_halves.size() ? high_halves[next] : 0;
-        neighbor = {distances[next], high << 32 | low_halves[next]};
+        taken += changes[next / 64] >> next % 64 & 1;
+        neighbor = {distances[taken - 1], high << 32 | low_halves[next]};
         ++next;
       }
       take(ids[row], list);
@@ -50,16 +62,13 @@ struct PackedLists {
   }
 
   void clear() {
-    ids.clear();
-    sizes.clear();
-    distances.clear();
-    low_halves.clear();
-    high_halves.clear();
+    const auto clear_all = [](auto&... parts) { (parts.clear(), ...); };
+    serialize(clear_all);
   }
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(ids, sizes, distances, low_halves, high_halves);
+    archive(ids, sizes, distances, changes, low_halves, high_halves);
   }
 };
 
@@ -164,7 +173,7 @@ void save_rows(RecordWriter& writer, const Shard& shard, const Answers& answers,
       if (i + 2 * kAhead < marked.size()) answers.prefetch_entry(shard.point_of(marked[i + 2 * kAhead]));
       if (i + kAhead < marked.size()) answers.prefetch_list(shard.point_of(marked[i + kAhead]));
       record.add(shard.ids()[marked[i]], answers[shard.point_of(marked[i])]);
-      if (record.distances.size() < kNeighborsPerRecord && i + 1 < marked.size()) continue;
+      if (record.low_halves.size() < kNeighborsPerRecord && i + 1 < marked.size()) continue;
       writer.append({record.ids.front(), record.ids.back()}, to_wire(record));
       record.clear();
     }

@@ -3,7 +3,7 @@
 import os
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from harness import _ENVIRONMENT, BINARY, TIMEOUT_SECONDS
@@ -19,6 +19,12 @@ def wait_until(condition, what):
 
 def holds_work(checkpoint):
     return any(Path(checkpoint).glob("rankcover.ro*"))
+
+
+def has_open(pid, name):
+    with suppress(FileNotFoundError):  # A file was closed meanwhile.
+        return any(name in os.path.realpath(file) for file in Path(f"/proc/{pid}/fd").iterdir())
+    return False
 
 
 def environment(**more):

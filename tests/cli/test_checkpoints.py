@@ -1,12 +1,14 @@
 """Jobs that are stopped or killed, and resumed."""
 
+import fcntl
 import json
 import os
+import shutil
 import signal
 from pathlib import Path
 
 import pytest
-from background import holds_work, started
+from background import has_open, holds_work, started
 
 import samples
 from harness import save
@@ -82,6 +84,19 @@ def test_other_work_is_refused(rankcover, data):
     rankcover.refuses(*JOB, naming=["saved", data, "changed"])
     Path("saved/rankcover.job").write_bytes(b"junk")
     rankcover.refuses(*JOB, naming=["saved", "damaged"])
+
+
+def test_a_job_waits_for_one_that_finishes_and_removes_the_folder(rankcover):
+    save(samples.gaussian(500, 3))
+    Path("saved").mkdir()
+    with Path("saved/rankcover.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        with started(*JOB) as job:
+            job.wait_until(lambda: has_open(job.process.pid, "rankcover.lock"), "it waits")
+            shutil.rmtree("saved")
+            fcntl.flock(lock, fcntl.LOCK_UN)
+            code, messages = job.end()
+    assert code == 0, messages
 
 
 def test_only_the_checkpoint_is_removed_from_its_folder(rankcover):

@@ -3,11 +3,10 @@
 import os
 import re
 import signal
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from background import started
+from background import has_open, started
 
 import samples
 from harness import save
@@ -15,21 +14,12 @@ from harness import save
 pytestmark = pytest.mark.slow
 
 
-def all_have_opened(pids, name):
-    def has_opened(pid):
-        return any(name in os.path.realpath(file) for file in Path(f"/proc/{pid}/fd").iterdir())
-
-    with suppress(FileNotFoundError):  # A file was closed meanwhile.
-        return len(pids) == 3 and all(map(has_opened, pids))
-    return False
-
-
 @pytest.mark.parametrize("death", [signal.SIGKILL, signal.SIGSEGV], ids=lambda death: death.name)
 def test_a_dead_rank(rankcover, death):
     data = save(samples.gaussian(400_000, 12))
     Path("graph.ibin").write_text("an earlier result")
     with started("graph", data, "-k", 10, "-o", "graph.ibin", "--quiet", "--threads", 1, ranks=3) as job:
-        job.wait_until(lambda: all_have_opened(job.ranks(), ".graph.ibin"), "all write")
+        job.wait_until(lambda: sum(has_open(pid, ".graph.ibin") for pid in job.ranks()) == 3, "all write")
         os.kill(job.ranks()[1], death)
         code, messages = job.end(seconds=15)
     assert code == 128 + death
