@@ -1,0 +1,1 @@
+"""Benchmarks of batch jobs: balance, size, memory, checkpoints and scaling. See docs/clusters.md."""
