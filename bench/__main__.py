@@ -37,6 +37,7 @@ def parse_options() -> argparse.Namespace:
     add("--skip", type=_names, default=[], metavar="INPUTS", help="leave out these inputs")
     add("--metrics", type=_names, help="only these metrics")
     add("-k", type=_numbers, help="only the cases with these k")
+    add("--recall", type=float, help="only the cases with this recall")
     add("--cores", type=_numbers, help="core counts (default: 1,2; 1 in the auto suite)")
     add("--peers", type=_names, help="only these peers, such as nanoflann,faiss")
     add("--top", type=int, metavar="N", help="only the N peers expected to be fastest")
@@ -65,6 +66,7 @@ def chosen_cases(options: argparse.Namespace) -> Iterator[tuple[str, Case]]:
             peers = tuple(peer for peer in case.peers if not options.peers or peer.name in options.peers)
             filters = (options.inputs, case.input_name), (options.metrics, case.metric), (options.k, case.k)
             wanted = all(not allowed or value in allowed for allowed, value in filters)
+            wanted &= options.recall in (None, case.recall)
             if wanted and peers and case.input_name not in options.skip:
                 yield suite, replace(case, peers=peers[: options.top])
 

@@ -13,9 +13,10 @@ from bench.peers.common import Search, answer_in_blocks
 
 def _train_briefly(index: Any, points: Array) -> None:
     """The usual 25 rounds on 256 rows a centroid would cost more than they save in one graph."""
-    inner = faiss.downcast_index(getattr(index, "base_index", index))
+    inner: Any = faiss.downcast_index(getattr(index, "base_index", index))
     centroids = getattr(inner, "nlist", 100)
-    for owner in (inner, getattr(inner, "pq", None)):
+    owners: list[Any] = [inner, getattr(inner, "pq", None)]
+    for owner in owners:
         if hasattr(owner, "cp"):
             owner.cp.niter = 4
             owner.cp.max_points_per_centroid = 40
@@ -30,7 +31,7 @@ def _make_index(points: Array, job: Job) -> Any:
         return index
     if job.metric == "cosine":
         faiss.normalize_L2(points)
-    dense = faiss.index_factory(points.shape[1], settings["factory"])
+    dense: Any = faiss.index_factory(points.shape[1], settings["factory"])
     if "ef_construction" in settings:
         dense.hnsw.efConstruction = settings["ef_construction"]
     _train_briefly(dense, points)

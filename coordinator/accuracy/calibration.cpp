@@ -28,7 +28,15 @@ class Trials {
         shards_(shards),
         goal_(goal),
         target_(request.recall.value_or(kUsualRecall)),
-        sample_(transport, shards, goal, target_, request.seed, RecallSample::Use::kCalibration) {}
+        sample_(transport, shards, goal, target_, request.seed, RecallSample::Use::kCalibration) {
+    constexpr double kFewestRows = 10;
+    const Accuracy best = sample_.best();
+    scarce_ = goal.by_radius() && best.rows >= kFewestRows && sample_.assured_recall(best) < target_;
+  }
+
+  // Whether so few rows have any neighbour that the sample cannot assure the target, and must instead be free
+  // of misses.
+  [[nodiscard]] bool scarce() const { return scarce_; }
 
   [[nodiscard]] Trial attempt(double effort) {
     goal_.effort = effort;
@@ -39,8 +47,9 @@ class Trials {
     if (std::ranges::min(gather_all(transport_, exhausted ? 1 : 0)) == 1) return {{effort, kInfinity}, -1};
     const double before = cycles();
     const Accuracy accuracy = sample_.judge(sample_.search(effort));
-    return {{effort, (cycles() - before) / static_cast<double>(sample_.size())},
-            std::log((1 - sample_.assured_recall(accuracy)) / (1 - target_))};
+    const Calibration calibration{effort, (cycles() - before) / static_cast<double>(sample_.size())};
+    if (scarce_) return {calibration, accuracy.recall() == 1 ? -1.0 : 1.0};
+    return {calibration, std::log((1 - sample_.assured_recall(accuracy)) / (1 - target_))};
   }
 
  private:
@@ -57,6 +66,7 @@ class Trials {
   Goal goal_;
   double target_;
   RecallSample sample_;
+  bool scarce_ = false;
 };
 
 }  // namespace
@@ -82,7 +92,8 @@ Calibration calibrate(Transport& transport, std::span<Shard* const> shards, Goal
     const Trial trial = trials.attempt(effort);
     (trial.excess > 0 ? low : high) = trial;
   }
-  return high.calibration;
+  const double margin = trials.scarce() ? 2 : 1;
+  return {margin * high.effort(), margin * high.calibration.cycles_per_query};
 }
 
 RecallSample measuring_sample(Transport& transport, std::span<Shard* const> shards, Goal goal,

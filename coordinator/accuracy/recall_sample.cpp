@@ -123,6 +123,7 @@ Accuracy RecallSample::judge(const NeighborLists& found) const {
 }
 
 double RecallSample::assured_recall(const Accuracy& accuracy) const {
+  if (goal_.count == 1) return 1;  // Nothing is wanted but the row itself.
   if (accuracy.rows == 0) return 0;
   // A sample that happens to have few misses also understates its own error.
   const double least_error =

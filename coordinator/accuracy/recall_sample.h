@@ -27,7 +27,9 @@ class RecallSample {
   [[nodiscard]] NeighborLists search(double effort) const;
   // Takes the answers of this rank's rows, and gives the figures for all ranks'.
   [[nodiscard]] Accuracy judge(const NeighborLists& found) const;
-  // What all rows' recall is at least, allowing for the sample's error. It is below 1.
+  // The figures for exact answers.
+  [[nodiscard]] Accuracy best() const { return judge(truth_); }
+  // What all rows' recall is at least, allowing for the sample's error.
   [[nodiscard]] double assured_recall(const Accuracy& accuracy) const;
 
  private:

@@ -116,6 +116,8 @@ DescentOutcome descend(Draft& draft, Shard& shard, const SearchRequest& request,
     descent.links = std::move(saved.links);
     draft.restore(saved.draft);
   }
+  // In a small set, the visits of a few rounds cost more than any scan.
+  const double overhead = 5e4 * static_cast<double>(std::min<std::size_t>(draft.transport().size(), 16));
   while (!course.reached) {
     const auto [spent, scan] = spent_and_scan(draft);
     // Rounds gain less and less, so this is a hopeful forecast.
@@ -123,7 +125,7 @@ DescentOutcome descend(Draft& draft, Shard& shard, const SearchRequest& request,
         course.rounds < 2
             ? spent
             : spent * std::max(1.0, std::log(descent.may_miss()) / std::log(std::min(course.missed, 0.99)));
-    const bool hopeless = forecast > budget || spent > 2 * scan + 1e6 || course.missed == 0;
+    const bool hopeless = forecast > budget || spent > 2 * scan + overhead || course.missed == 0;
     if (hopeless && !given_effort(request.index)) break;
     report(std::clamp(std::log(course.missed) / std::log(descent.may_miss()), 0.0, 1.0));
     descent.run_round();

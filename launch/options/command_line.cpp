@@ -24,6 +24,7 @@ constexpr const char* kExamples = R"(Examples:
   rankcover graph places.csv --columns lat,lon --metric haversine --radius 5 -o near.csv
   rankcover graph embeddings.npy --metric cosine -k 15 --recall 0.95 -o graph.npz
   rankcover eval embeddings.npy graph.npz --metric cosine
+  rankcover build data.npy -o index && rankcover query index queries.npy -k 10 -o answers.npz
   rankcover info graph.npz
 
 Exit codes: 0 done, 2 bad usage or input, 75 checkpointed, 1 anything else.)";

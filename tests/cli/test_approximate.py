@@ -131,6 +131,20 @@ def test_a_radius_search_finds_its_share_and_nothing_beyond(rankcover, index, ra
     assert 0.795 <= shares.mean() < 1
 
 
+def test_a_few_near_duplicates_are_found_without_a_scan(rankcover):
+    codes = samples.integers(4000, 32, 256)
+    codes[:50] = codes[50:100] ^ np.eye(1, 32, dtype=np.uint8)
+    stats = rankcover.stats(save(codes), "--radius", 8, "--metric", "hamming", "--packed", "--index", "lsh")
+    assert (stats["edges"], stats["fallback_rows"]) == (100, 0)
+
+
+@pytest.mark.parametrize("index", ["rct", "descent"])
+def test_a_tight_cluster_is_not_left_to_sketches(rankcover, index):
+    points = embedded(4000, 48, 20)
+    points[:1500] /= 1e4
+    assert rankcover.stats(save(points), "-k", 10, "--index", index)["fallback_rows"] == 0
+
+
 @each_approximate_index
 def test_a_recall_of_one_is_exact(rankcover, index):
     data = save(embedded(800))

@@ -10,8 +10,8 @@ namespace {
 // make the step too coarse.
 bool sketches_rank_well(const Space& sketches) {
   constexpr float kMostError = 0.15F;
-  const Buffer<Row> queries = sample_rows(sketches.points().size(), 15);
-  const Buffer<Row> rows = sample_rows(sketches.points().size(), 512);
+  const Buffer<Row> queries = sample_rows(sketches.points().size(), kLanes);
+  const Buffer<Row> rows = sample_rows(sketches.points().size(), 256);
   const std::unique_ptr<Packet> packet = sketches.make_packet();
   packet->load(sketches.points(), queries, Role::kQuery);
   const QuerySet by_reference(sketches, sketches.points(), queries);
@@ -19,12 +19,12 @@ bool sketches_rank_well(const Space& sketches) {
   std::size_t blurred = 0;
   for (std::size_t query = 0; query < queries.size(); ++query) {
     by_reference.measure(query, rows, keys.data(), packet->work);
-    std::ranges::sort(keys);
-    // The nearest may be the query itself.
-    const float near = sketches.scale().root(keys[std::min<std::size_t>(1, keys.size() - 1)]);
+    // The query itself and its twins need no ranking.
+    std::ranges::replace(keys, 0.0F, kNoLimit);
+    const float near = sketches.scale().root(std::ranges::min(keys));
     blurred += packet->errors[query] > kMostError * near ? 1 : 0;
   }
-  return 2 * blurred < queries.size();
+  return 32 * blurred <= queries.size();
 }
 
 }  // namespace
