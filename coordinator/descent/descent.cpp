@@ -66,9 +66,15 @@ class Descent {
 
   void follow_links() {
     const double degree = std::max(8.0, 2 * std::sqrt(static_cast<double>(wanted_))) *
-                          (course.missed > 0.12 || course.leaf_rounds > 1 ? 1.5 : 1);
+                          (course.missed > 0.12 || may_miss() < 0.02 || course.leaf_rounds > 1 ? 1.5 : 1);
     links.follow(draft_, static_cast<std::size_t>(degree) + course.leaf_rounds / 3 * 4);
     ++course.link_rounds;
+  }
+
+  // On data that leaves suit, each further leader about halves the misses.
+  [[nodiscard]] std::size_t fan_out() const {
+    const double leaders = std::round(1.7 - std::log2(may_miss()));
+    return static_cast<std::size_t>(std::clamp(leaders, 4.0, course.leaf_rounds == 1 ? 8.0 : 6.0));
   }
 
   // Data that needs many rounds is better served by larger leaves. Where central leaders draw crowds, every
@@ -77,9 +83,7 @@ class Descent {
     const std::size_t round = course.leaf_rounds++;
     const LeafShape shape{.points_per_leader = std::max<std::size_t>(32, wanted_ * 2 / 3) *
                                                std::min<std::size_t>(round + 1, 16),
-                          .fan_out = may_miss() > 0.15   ? 4U
-                                     : may_miss() > 0.07 ? 5U
-                                                         : 6U,
+                          .fan_out = fan_out(),
                           .alike_leaders = course.crowded && round % 2 == 1};
     const bool crowded = compare_within_leaves(draft_, shape, request_.index, request_.seed, round);
     if (round == 0) course.crowded = crowded;
