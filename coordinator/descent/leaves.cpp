@@ -37,6 +37,7 @@ std::vector<T> share_with(Transport& transport, std::span<const std::size_t> tea
 // every point. Among equally central leaders, points follow those on their own side.
 void keep_middling(const Draft& draft, std::vector<Row>& points, std::size_t count) {
   std::vector<std::pair<float, Row>> remoteness;
+  remoteness.reserve(points.size());
   for (const Row point : points) remoteness.emplace_back(0, point);
   std::vector<float> keys(points.size());
   Work unused;

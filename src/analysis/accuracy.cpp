@@ -50,9 +50,9 @@ void Accuracy::add(std::span<const Neighbor> found, std::span<const Neighbor> tr
 }
 
 Accuracy& Accuracy::operator+=(const Accuracy& other) {
-  for (double Accuracy::*sum : {&Accuracy::rows, &Accuracy::neighbors, &Accuracy::recall_sum,
-                                &Accuracy::recall_squares, &Accuracy::rated_rows, &Accuracy::a1_sum,
-                                &Accuracy::a2_sum, &Accuracy::unbounded_rows, &Accuracy::short_rows})
+  for (const auto sum : {&Accuracy::rows, &Accuracy::neighbors, &Accuracy::recall_sum,
+                         &Accuracy::recall_squares, &Accuracy::rated_rows, &Accuracy::a1_sum,
+                         &Accuracy::a2_sum, &Accuracy::unbounded_rows, &Accuracy::short_rows})
     this->*sum += other.*sum;
   return *this;
 }

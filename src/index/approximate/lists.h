@@ -59,8 +59,8 @@ struct Lists {
   // For each number below `count`, the lists that hold it.
   [[nodiscard]] Lists inverted(std::size_t count) const {
     return collect(count, [&](const auto& put) {
-      for (std::size_t list = 0; list < size(); ++list) {
-        for (const T number : (*this)[list]) put(number, list);
+      for (std::size_t holder = 0; holder < size(); ++holder) {
+        for (const T number : (*this)[holder]) put(number, holder);
       }
     });
   }

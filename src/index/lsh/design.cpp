@@ -23,7 +23,9 @@ class Histogram {
   [[nodiscard]] double median() const {
     double left = (total_ - (bins_.contains(0) ? bins_.at(0) : 0)) / 2;
     for (const auto& [length, weight] : bins_) {
-      if (length > 0 && (left -= weight) <= 0) return length;
+      if (length == 0) continue;
+      left -= weight;
+      if (left <= 0) return length;
     }
     return 1;
   }
