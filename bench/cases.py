@@ -179,7 +179,7 @@ SUITES: dict[str, list[Case]] = {
             0.99,
             2,
             fast_scan(256, 196, 20, 3.5),
-            pynndescent(n_neighbors=16, n_trees=5, n_iters=4),
+            pynndescent(n_neighbors=14, n_trees=5, n_iters=4),
             *graph_peers(256, 12, 60, dtype="i8"),
         ),
         approximate(

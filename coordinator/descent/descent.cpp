@@ -16,6 +16,7 @@ struct Course {
   std::size_t link_rounds = 0;  // Since the last leaves.
   bool crowded = false;         // In the first leaves.
   double missed = 1;            // The share of the sample's neighbours.
+  double missed_before = 1;
   bool reached = false;
 };
 
@@ -45,7 +46,7 @@ class Descent {
     draft_.lists.settle_all();
     ++course.rounds;
     const Accuracy accuracy = sample_.judge(draft_.answers_of(sample_.points()));
-    course.missed = 1 - accuracy.recall();
+    course.missed_before = std::exchange(course.missed, 1 - accuracy.recall());
     const std::optional<double> given = given_effort(request_.index);
     course.reached = given ? static_cast<double>(course.rounds) >= *given
                            : 1 - sample_.assured_recall(accuracy) <= may_miss();
@@ -60,8 +61,11 @@ class Descent {
   // Links spread what leaves found. A second round of them is cheap but gains little, so it serves only to
   // close a small gap.
   [[nodiscard]] bool links_are_next() const {
-    return course.leaf_rounds != 0 &&
-           (course.link_rounds == 0 || (course.link_rounds == 1 && course.missed < 1.2 * may_miss()));
+    if (course.link_rounds == 0) return course.leaf_rounds != 0;
+    // Between teams, leaves only sow a few edges, and links must do the rest.
+    const bool joining = draft_.transport().size() > kTeam && course.leaf_rounds > 1;
+    if (joining && course.missed < 0.9 * course.missed_before) return true;
+    return course.link_rounds == 1 && course.missed < 1.2 * may_miss();
   }
 
   void follow_links() {

@@ -8,6 +8,19 @@
 namespace rankcover {
 namespace {
 
+// Keys from different ranks meet in one list, where those that are too small would crowd out nearer points.
+Work mend_clamped_keys(const QuerySet& guests, Row first, NearLists& lists) {
+  return sum_work(guests.size(), 256, [&](std::size_t begin, std::size_t end, Work& work) {
+    std::vector<Row> rows;
+    for (std::size_t guest = begin; guest < end; ++guest) {
+      if (!guests.clamped(guest)) continue;
+      rows.clear();
+      for (const Row number : lists.rows(guest)) rows.push_back(number - first);
+      guests.QuerySet::measure(guest, rows, lists.keys_to_mend(guest), work);
+    }
+  });
+}
+
 struct ShardFacts {
   std::size_t points;
   std::size_t bytes;
@@ -136,8 +149,12 @@ void Draft::consult(const std::vector<Wishes>& by_rank, const Serve& serve) {
   const Buffer<Row> all = all_rows(guests.limits.size());
   NearLists found(all.size(), lists.width(), NearLists::Repeats::kPossible);
   for (const Row guest : all) found.set_limit(guest, guests.limits[guest]);
-  if (!all.empty()) work += serve(*queries_->space().encode(guests.points, all), guests.wishes, found);
-  found.settle_all();
+  if (!all.empty()) {
+    const std::unique_ptr<QuerySet> encoded = queries_->space().encode(guests.points, all);
+    work += serve(*encoded, guests.wishes, found);
+    found.settle_all();
+    work += mend_clamped_keys(*encoded, first_, found);
+  }
 
   std::vector<Finds> replies(by_rank.size());
   for (std::size_t rank = 0; rank < replies.size(); ++rank)

@@ -11,13 +11,11 @@ namespace {
 // How many times the mean size a leaf may have.
 constexpr std::size_t kCrowding = 3;
 
-// Ranks share leaders within a team, which bounds their number. Teams of neighbouring ranks, whose regions
-// touch, alternate with teams from all over.
+// The first teams are of neighbouring ranks, whose regions touch. Later ones are from all over.
 std::vector<std::size_t> team_of(const Transport& transport, std::size_t round) {
-  constexpr std::size_t kTeam = 16;
   const std::size_t teams = (transport.size() + kTeam - 1) / kTeam;
   const auto number = [&](std::size_t rank) {
-    return round % 2 == 0 ? rank * teams / transport.size() : scramble(rank + (round << 32)) % teams;
+    return round == 0 ? rank * teams / transport.size() : scramble(rank + (round << 32)) % teams;
   };
   std::vector<std::size_t> team;
   for (std::size_t rank = 0; rank < transport.size(); ++rank) {

@@ -6,6 +6,9 @@
 
 namespace rankcover {
 
+// Ranks share leaders within a team of about this size, which bounds their number.
+inline constexpr std::size_t kTeam = 16;
+
 struct LeafShape {
   std::size_t points_per_leader;
   std::size_t fan_out;

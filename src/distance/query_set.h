@@ -28,6 +28,9 @@ class QuerySet {
   // Whether a query's measured keys below 2^24 are exactly the squares of the distances.
   [[nodiscard]] virtual bool exact(std::size_t /*query*/) const { return false; }
 
+  // Whether a query lies so far outside the space's range that its keys are much too small.
+  [[nodiscard]] virtual bool clamped(std::size_t /*query*/) const { return false; }
+
  private:
   const Space& space_;
   const Points& points_;

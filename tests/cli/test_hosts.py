@@ -93,7 +93,8 @@ def test_a_host_that_lacks_a_folder_is_named(hosts, folder, host):
     job = ("graph", data, "-k", 8, "-o", "out/graph.npz", "--checkpoint", "saved/job")
     result = hosts.attempt(*job, lacking={host: folder})
     assert result.returncode == 2
-    (line,) = result.stderr.splitlines()
+    # Open MPI may add a line of its own while it takes the other hosts down.
+    (line,) = (line for line in result.stderr.splitlines() if line.startswith("rankcover:"))
     assert f" {folder}/" in line
     assert f"host node{host}" in line
     assert [path for path in Path().rglob("*") if path.is_file()] == [Path(data)]

@@ -148,6 +148,7 @@ class SavedIndexHistory : public testing::TestWithParam<History>, public JobObse
     const Manifest& manifest = snapshot.manifest();
     EXPECT_EQ(manifest.rows(), rows.size());
     std::vector<std::uint64_t> sizes;
+    sizes.reserve(manifest.shards.size());
     for (const ShardEntry& shard : manifest.shards) sizes.push_back(shard.rows);
     EXPECT_FALSE(lopsided(sizes));
     for (const std::size_t number : dealt_to(*transport, sizes.size())) {

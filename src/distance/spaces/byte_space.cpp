@@ -103,6 +103,9 @@ class ByteSpace final : public Space {
       stored_.measure(coded(), place(query), rows, keys, work);
     }
     bool measures_like_tiles() const override { return true; }
+    bool clamped(std::size_t query) const override {
+      return outside_ && outside_->code(query).clamping > outside_->code(query).rounding;
+    }
     bool exact(std::size_t query) const override { return outside_ ? exact_[query] != 0 : lossless_; }
 
    private:

@@ -41,6 +41,9 @@ class NearLists {
     return {entries(query).keys.data() + query * capacity_, heads_[query].count};
   }
 
+  // The keys of a list of bounded width that takes no more offers. It is then no longer sorted.
+  [[nodiscard]] float* keys_to_mend(std::size_t query) { return &entries_.keys[query * capacity_]; }
+
  private:
   struct Head {
     std::atomic<float> limit = kNoLimit;
