@@ -3,7 +3,7 @@
 
 #include "coordinator/splits.h"
 #include "coordinator/transport.h"
-#include "src/distance/kernels/float_tiles.h"
+#include "src/distance/kernels/boxes.h"
 
 namespace rankcover {
 

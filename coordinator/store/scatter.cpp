@@ -5,7 +5,7 @@
 #include "shard/sections.h"
 #include "src/core/parallel.h"
 #include "src/core/sampling.h"
-#include "src/distance/kernels/float_tiles.h"
+#include "src/distance/kernels/boxes.h"
 
 namespace rankcover {
 namespace {

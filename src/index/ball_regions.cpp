@@ -2,7 +2,7 @@
 
 #include "src/core/parallel.h"
 #include "src/distance/kernels/balls.h"
-#include "src/distance/kernels/float_tiles.h"
+#include "src/distance/kernels/boxes.h"
 
 namespace rankcover {
 

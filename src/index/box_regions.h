@@ -1,78 +1,70 @@
-// Regions that are boxes in the space's chart, for nodes of two children.
+// Regions that are boxes in the space's chart. A node's children are tested a block at a time.
 #pragma once
 
-#include "src/distance/kernels/float_tiles.h"
-#include "src/distance/kernels/simd.h"
+#include "src/distance/kernels/boxes.h"
 #include "src/index/region_tree.h"
 
 namespace rankcover {
 
-struct BoxRegions {
-  // Queries at or below the cut visit the first child first.
-  struct Split {
-    std::uint32_t axis = 0;
-    float cut = 0;
-  };
-
-  const Axes* axes;
-  std::vector<float> boxes;  // For each node, a low and a high end on each axis.
-  std::vector<Split> splits;
+class BoxRegions {
+ public:
+  // `boxes` are as measure_boxes() gives them. The axes outlive this.
+  BoxRegions(const Axes& axes, const TreeShape& shape, std::span<const float> boxes);
 
   class Walk {
    public:
-    Walk(const BoxRegions& regions, Collector& collector)
-        : regions_(regions),
-          packet_(collector.packet()),
-          limits_(collector.reach()),
-          test_cycles_(25 + 100 * static_cast<double>(regions.axes->count) / float_terms_per_cycle()) {
-      // A few of the queries place the packet well enough.
-      const std::size_t step = 1 + packet_.rows().size() / 8;
-      const std::size_t count = (packet_.rows().size() + step - 1) / step;
-      for (std::size_t axis = 0; axis < regions.axes->count; ++axis) {
-        for (std::size_t i = 0; i < count; ++i) centre_[axis] += packet_.lead[axis * kLanes + i * step];
-        centre_[axis] /= static_cast<float>(count);
-      }
-    }
+    Walk(const BoxRegions& regions, Collector& collector);
 
     template <class Traversal>
     void for_each_child(const TreeShape& shape, std::size_t node, LaneMask active, Traversal& traversal) {
-      const std::array<std::size_t, 2> children{node + 1, shape[node + 1].end};
-      __builtin_prefetch(box(children[1]));
-      const auto [axis, cut] = regions_.splits[node];
-      const float at = divided_ ? packet_.lead[axis * kLanes + std::countr_zero(active)] : centre_[axis];
-      const std::size_t nearer = at > cut ? 1 : 0;
-
-      for (const std::size_t place : {nearer, 1 - nearer}) {
-        const std::size_t child = children[place];
-        LaneMask lanes = traversal.wanting(child, place, active);
-        if (lanes == 0) continue;
-        packet_.work.cycles += test_cycles_;
-        lanes = lanes_reaching_box(*regions_.axes, packet_.lead.data(), box(child), limits_, lanes);
-        if (lanes != 0) traversal.visit(child, lanes);
+      const Level& level = measure_children(shape, node, active);
+      const std::uint32_t* children = &regions_.children_[regions_.first_blocks_[node] * kBlockBoxes];
+      const std::uint64_t cuts = collector_.cuts();
+      ++depth_;
+      for (const std::uint32_t ranked : std::span(level.order).first(level.reached)) {
+        const std::size_t place = ranked % kTileRows;
+        const BlockKeys& block = level.blocks[place / kBlockBoxes];
+        LaneMask lanes = traversal.wanting(children[place], place, block.lanes_reaching(place % kBlockBoxes));
+        if (collector_.cuts() != cuts) lanes = still_in_reach(block, place % kBlockBoxes, lanes);
+        if (lanes != 0) traversal.visit(children[place], lanes);
       }
+      --depth_;
     }
 
-    void divide(const TreeShape& /*shape*/, std::size_t node, LaneMask lanes, ChildLanes& shares) {
-      divided_ = true;
-      const auto [axis, cut] = regions_.splits[node];
-      while (lanes != 0) {
-        const std::size_t lane = pop_lane(lanes);
-        shares[packet_.lead[axis * kLanes + lane] > cut ? 1 : 0] |= lane_bit(lane);
-      }
-    }
+    void divide(const TreeShape& shape, std::size_t node, LaneMask lanes, ChildLanes& shares);
 
    private:
-    [[nodiscard]] const float* box(std::size_t node) const {
-      return &regions_.boxes[node * 2 * regions_.axes->count];
+    struct Level {
+      std::array<BlockKeys, kTileRows / kBlockBoxes> blocks;
+      // The children in reach, nearest first: each one's place in the low bits of its keys' sum.
+      std::array<std::uint32_t, kTileRows> order;
+      std::size_t reached;
+    };
+
+    static std::vector<std::unique_ptr<Level>>& levels_of_thread();
+    const Level& measure_children(const TreeShape& shape, std::size_t node, LaneMask active);
+
+    [[nodiscard]] LaneMask still_in_reach(const BlockKeys& block, std::size_t box, LaneMask lanes) const {
+      for (LaneMask left = lanes; left != 0;) {
+        const std::size_t lane = pop_lane(left);
+        lanes ^= static_cast<LaneMask>(block.keys[lane][box] > limits_[lane]) << lane;
+      }
+      return lanes;
     }
 
     const BoxRegions& regions_;
-    Packet& packet_;
+    Collector& collector_;
     const float* limits_;
-    double test_cycles_;
-    std::array<float, Chart::kMostAxes> centre_{};
-    bool divided_ = false;  // The lanes lie apart, so one that is active says more than their centre.
+    double lane_cycles_;
+    std::vector<std::unique_ptr<Level>>& levels_ = levels_of_thread();
+    std::size_t depth_ = 0;
   };
+
+ private:
+  const Axes* axes_;
+  std::vector<std::uint32_t> first_blocks_;  // By node.
+  std::vector<std::uint32_t> children_;      // The node of each box in the blocks.
+  Buffer<float> blocks_;
 };
 
 }  // namespace rankcover

@@ -41,6 +41,7 @@ void Collector::start(Packet& packet, std::span<const double> bounds) {
 }
 
 void Collector::set_limit(std::size_t lane, float limit) {
+  ++cuts_;
   limits_[lane] = limit;
   if (epsilon_ != 0) reach_[lane] = space_.shorten_limit(*packet_, lane, limit, 1 + epsilon_);
 }

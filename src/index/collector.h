@@ -31,6 +31,9 @@ class Collector {
   // The largest key that a region must be able to hold to be worth a visit.
   [[nodiscard]] const float* reach() const { return epsilon_ == 0 ? limits_.data() : reach_.data(); }
 
+  // Goes up whenever a limit may have fallen.
+  [[nodiscard]] std::uint64_t cuts() const { return cuts_; }
+
   // A row must reach a lane at most once, by either route.
   void scan(const Tiles& tiles, std::size_t tile, LaneMask active) {
     LaneMask grown = tiles.scan(*packet_, active, tile, {limits()}, shortlists_);
@@ -72,6 +75,7 @@ class Collector {
   double verify_cycles_;
 
   Packet* packet_ = nullptr;
+  std::uint64_t cuts_ = 0;
   PerLane<float> limits_{};
   PerLane<float> reach_{};
   PerLane<std::uint32_t> review_at_{};

@@ -1,5 +1,6 @@
-// A k-d tree over the space's chart, with a tight box for each node.
+// A k-d tree over the space's chart, with a tight box for each node. Several levels are searched as one.
 #include <algorithm>
+#include <cstring>
 
 #include "src/core/parallel.h"
 #include "src/core/sampling.h"
@@ -12,6 +13,11 @@ namespace {
 
 // Midpoint cuts can peel off a few rows at a time; below this depth, medians end that.
 constexpr std::size_t kDeepestMidpoint = 48;
+
+struct Cut {
+  std::size_t axis;
+  float value;
+};
 
 struct Piece {
   std::size_t begin;
@@ -26,20 +32,16 @@ struct Nodes {
     Piece piece;
   };
 
-  std::vector<std::uint32_t> children;
-  std::vector<std::size_t> sizes;
-  std::vector<BoxRegions::Split> splits;
+  std::vector<std::uint8_t> leaf_sizes;  // 0 for an inner node.
   std::vector<float> boxes;
   std::vector<Gap> gaps;
 
   void append(const Nodes& other, std::size_t begin, std::size_t end) {
     const auto copy = [&](auto& to, const auto& from) {
-      const std::size_t each = from.size() / std::max<std::size_t>(1, other.children.size());
+      const std::size_t each = from.size() / std::max<std::size_t>(1, other.leaf_sizes.size());
       to.insert(to.end(), from.data() + begin * each, from.data() + end * each);
     };
-    copy(children, other.children);
-    copy(sizes, other.sizes);
-    copy(splits, other.splits);
+    copy(leaf_sizes, other.leaf_sizes);
     copy(boxes, other.boxes);
   }
 };
@@ -70,9 +72,9 @@ class KdBuilder {
     std::size_t copied = 0;
     for (std::size_t i = 0; i < parts.size(); ++i) {
       all.append(top, std::exchange(copied, top.gaps[i].before_node), top.gaps[i].before_node);
-      all.append(parts[i], 0, parts[i].children.size());
+      all.append(parts[i], 0, parts[i].leaf_sizes.size());
     }
-    all.append(top, copied, top.children.size());
+    all.append(top, copied, top.leaf_sizes.size());
     return all;
   }
 
@@ -81,39 +83,37 @@ class KdBuilder {
  private:
   void grow(Piece piece, std::size_t grain, Nodes& nodes) {
     const std::size_t size = piece.end - piece.begin;
-    if (size <= grain) return nodes.gaps.push_back({nodes.children.size(), piece});
+    if (size <= grain) return nodes.gaps.push_back({nodes.leaf_sizes.size(), piece});
     const ColumnRange range{&lead_[piece.begin], stride_, axes_, &rows_[piece.begin], size};
     nodes.boxes.resize(nodes.boxes.size() + 2 * axes_);
     float* box = &nodes.boxes[nodes.boxes.size() - 2 * axes_];
     measure_box(range, box);
-    nodes.sizes.push_back(size);
-    nodes.children.push_back(size <= kTileRows ? 0 : 2);
-    if (size <= kTileRows) return nodes.splits.push_back({});
+    nodes.leaf_sizes.push_back(static_cast<std::uint8_t>(size <= kTileRows ? size : 0));
+    if (size <= kTileRows) return;
 
     const std::size_t half = round_up(size, kTileRows) / kTileRows / 2 * kTileRows;
-    BoxRegions::Split split = midpoint_split(box);
+    Cut split = midpoint_split(box);
     if (full_tiles_ || piece.depth > kDeepestMidpoint)
       split = counted_split(range, half, box).value_or(split);
-    std::size_t low = split_columns(range, split.axis, split.cut);
+    std::size_t low = split_columns(range, split.axis, split.value);
     if (low == size) low = half;  // The rows are all at one place in the chart.
-    nodes.splits.push_back(split);
     grow({piece.begin, piece.begin + low, piece.depth + 1}, grain, nodes);
     grow({piece.begin + low, piece.end, piece.depth + 1}, grain, nodes);
   }
 
-  [[nodiscard]] BoxRegions::Split midpoint_split(const float* box) const {
+  [[nodiscard]] Cut midpoint_split(const float* box) const {
     const auto half_width = [&](std::size_t axis) { return box[2 * axis + 1] / 2 - box[2 * axis] / 2; };
     std::size_t widest = 0;
     for (std::size_t axis = 1; axis < axes_; ++axis)
       widest = half_width(axis) > half_width(widest) ? axis : widest;
     const float low = box[2 * widest];
     const float middle = low + half_width(widest);
-    return {static_cast<std::uint32_t>(widest), middle < box[2 * widest + 1] ? middle : low};
+    return {widest, middle < box[2 * widest + 1] ? middle : low};
   }
 
   // Puts `count` rows, and any that tie with them, on the low side of the axis that varies most.
-  [[nodiscard]] std::optional<BoxRegions::Split> counted_split(const ColumnRange& range, std::size_t count,
-                                                               const float* box) const {
+  [[nodiscard]] std::optional<Cut> counted_split(const ColumnRange& range, std::size_t count,
+                                                 const float* box) const {
     const std::size_t step = 1 + range.size / 128;
     std::size_t best = 0;
     float most_varied = -1;
@@ -134,7 +134,7 @@ class KdBuilder {
     std::vector<float> values(range.values + best * stride_, range.values + best * stride_ + range.size);
     std::ranges::nth_element(values, values.begin() + static_cast<std::ptrdiff_t>(count - 1));
     if (values[count - 1] == box[2 * best + 1]) return std::nullopt;
-    return BoxRegions::Split{static_cast<std::uint32_t>(best), values[count - 1]};
+    return Cut{best, values[count - 1]};
   }
 
   std::size_t axes_;
@@ -144,54 +144,80 @@ class KdBuilder {
   Buffer<float> lead_;
 };
 
+// Which nodes of a binary tree remain when it is merged into as few nodes as fit in a block of boxes each.
+// Returns, in preorder, the number of children that each then has, or kMerged.
+constexpr std::uint32_t kMerged = ~0U;
+std::vector<std::uint32_t> merge_levels(const TreeShape& binary) {
+  std::vector<std::uint32_t> widths(binary.size(), 1);
+  std::vector<std::uint32_t> children(binary.size(), kMerged);
+  const auto keep = [&](std::size_t node) {
+    if (children[node] == kMerged) children[node] = std::exchange(widths[node], 1);
+  };
+  for (std::size_t node = binary.size(); node-- > 0;) {
+    if (binary[node].children == 0) {
+      children[node] = 0;
+      continue;
+    }
+    const std::size_t first = node + 1;
+    const std::size_t second = binary[first].end;
+    while (widths[first] + widths[second] > kBlockBoxes)
+      keep(widths[first] > widths[second] ? first : second);
+    widths[node] = widths[first] + widths[second];
+  }
+  keep(0);
+  return children;
+}
+
 class KdTree final : public RegionTree<BoxRegions> {
  public:
-  using RegionTree::RegionTree;
+  KdTree(TreeShape shape, BoxRegions regions, std::unique_ptr<Tiles> leaves,
+         std::vector<std::uint8_t> leaf_sizes)
+      : RegionTree(std::move(shape), std::move(regions), std::move(leaves)),
+        leaf_sizes_(std::move(leaf_sizes)) {}
 
   IndexState state() const override {
-    std::vector<std::uint8_t> leaf_sizes;  // In preorder, with 0 for an inner node.
     Buffer<Row> rows;
-    for (std::size_t node = 0; node < shape().size(); ++node) {
-      const auto leaf = shape()[node].children == 0 ? groups()[shape()[node].first_tile] : std::span<Row>();
-      leaf_sizes.push_back(static_cast<std::uint8_t>(leaf.size()));
-      rows.insert(rows.end(), leaf.begin(), leaf.end());
-    }
+    for (std::size_t leaf = 0; leaf < groups().size(); ++leaf)
+      rows.insert(rows.end(), groups()[leaf].begin(), groups()[leaf].end());
     IndexState state;
-    state.put("leaf_sizes", leaf_sizes);
+    state.put("leaf_sizes", leaf_sizes_);
     state.put("rows", rows);
     return state;
   }
+
+ private:
+  std::vector<std::uint8_t> leaf_sizes_;
 };
 
-// The chart's axes may have changed places, so a cut is found again where the children's boxes lie apart.
-BoxRegions::Split split_between(const float* first, const float* second, std::size_t axes) {
-  const auto gap = [&](std::size_t axis) { return second[2 * axis] / 2 - first[2 * axis + 1] / 2; };
-  std::size_t best = 0;
-  for (std::size_t axis = 1; axis < axes; ++axis) best = gap(axis) > gap(best) ? axis : best;
-  return {static_cast<std::uint32_t>(best), first[2 * best + 1] + gap(best)};
-}
-
-std::unique_ptr<Index> restore_kd_tree(const Space& space, const IndexState& state) {
-  std::vector<std::uint32_t> children;
+TileLayout lay_out_leaves(std::span<const std::uint8_t> leaf_sizes, std::span<const Row> rows) {
   TileLayout leaves;
-  std::span<const Row> rows = state.get<Row>("rows");
-  const auto leaf_sizes = state.get<std::uint8_t>("leaf_sizes");
   leaves.reserve(rows.size() + leaf_sizes.size() * kVector / 2 + kVector);
   for (const std::size_t size : leaf_sizes) {
-    children.push_back(size == 0 ? 2 : 0);
     leaves.add(rows.first(size));
     rows = rows.subspan(size);
   }
-  TreeShape shape(children);
+  return leaves;
+}
+
+// `leaf_sizes` is the binary tree in preorder, with 0 for an inner node. Without `boxes`, they are measured.
+std::unique_ptr<Index> freeze_kd_tree(const Space& space, std::vector<std::uint8_t> leaf_sizes,
+                                      TileLayout leaves, std::vector<float> boxes) {
+  std::vector<std::uint32_t> children(leaf_sizes.size());
+  std::ranges::transform(leaf_sizes, children.begin(), [](std::uint8_t size) { return size == 0 ? 2 : 0; });
+  const TreeShape binary(children);
+  if (boxes.empty()) boxes = measure_boxes(space, binary, leaves);
+  children = merge_levels(binary);
   const Axes& axes = space.chart()->axes();
-  BoxRegions regions{&axes, measure_boxes(space, shape, leaves),
-                     std::vector<BoxRegions::Split>(shape.size())};
-  const auto box = [&](std::size_t node) { return &regions.boxes[node * 2 * axes.count]; };
-  for (std::size_t node = 0; node < shape.size(); ++node) {
-    if (children[node] != 0)
-      regions.splits[node] = split_between(box(node + 1), box(shape[node + 1].end), axes.count);
+  const std::size_t width = 2 * axes.count;
+  for (std::size_t node = 0, kept = 0; node < children.size(); ++node) {
+    if (children[node] != kMerged)
+      std::memmove(&boxes[kept++ * width], &boxes[node * width], width * sizeof(float));
   }
-  return std::make_unique<KdTree>(std::move(shape), std::move(regions), space.pack(std::move(leaves)));
+  std::erase(children, kMerged);
+  TreeShape shape(children);
+  BoxRegions regions(axes, shape, boxes);
+  return std::make_unique<KdTree>(std::move(shape), std::move(regions), space.pack(std::move(leaves)),
+                                  std::move(leaf_sizes));
 }
 
 }  // namespace
@@ -199,24 +225,20 @@ std::unique_ptr<Index> restore_kd_tree(const Space& space, const IndexState& sta
 // After any change, a new tree costs little more than mending the old one, and is better.
 std::unique_ptr<Index> build_kd_tree(const Space& space, const Blueprint& blueprint) {
   const EarlierIndex* earlier = blueprint.earlier;
-  if (earlier != nullptr && earlier->same_chart && earlier->unchanged())
-    return restore_kd_tree(space, earlier->state);
+  if (earlier != nullptr && earlier->same_chart && earlier->unchanged()) {
+    const auto sizes = earlier->state.get<std::uint8_t>("leaf_sizes");
+    return freeze_kd_tree(space, {sizes.begin(), sizes.end()},
+                          lay_out_leaves(sizes, earlier->state.get<Row>("rows")), {});
+  }
   const std::size_t size = space.points().size();
   Nodes nodes;
   TileLayout leaves;
   {
     KdBuilder builder(space);
     nodes = builder.build({0, size, 0}, size / (2 * thread_count()));
-    leaves.reserve(size + nodes.children.size() * kVector / 2 + kVector);
-    for (std::size_t node = 0, first = 0; node < nodes.children.size(); ++node) {
-      if (nodes.children[node] != 0) continue;
-      leaves.add(builder.rows().subspan(first, nodes.sizes[node]));
-      first += nodes.sizes[node];
-    }
+    leaves = lay_out_leaves(nodes.leaf_sizes, builder.rows());
   }
-  BoxRegions regions{&space.chart()->axes(), std::move(nodes.boxes), std::move(nodes.splits)};
-  return std::make_unique<KdTree>(TreeShape(nodes.children), std::move(regions),
-                                  space.pack(std::move(leaves)));
+  return freeze_kd_tree(space, std::move(nodes.leaf_sizes), std::move(leaves), std::move(nodes.boxes));
 }
 
 }  // namespace rankcover

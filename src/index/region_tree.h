@@ -64,8 +64,15 @@ class RegionTree : public Index {
 
   void search_tiles(Collector& collector, std::optional<std::size_t> home, std::size_t begin,
                     std::size_t end) const final {
+    // The walk starts at the lowest inner node that holds all those tiles.
+    std::size_t top = 0;
+    for (std::size_t child = 1; child < shape_[top].end;) {
+      const TreeShape::Node& node = shape_[child];
+      if (node.children != 0 && node.first_tile <= begin && end <= node.end_tile) top = child;
+      child = top == child ? child + 1 : node.end;
+    }
     Traversal{*this, collector, home.value_or(end), begin, end, {regions_, collector}}.visit(
-        0, collector.packet().lanes());
+        top, collector.packet().lanes());
   }
 
  private:

@@ -1,7 +1,7 @@
 // Properties of the filters themselves: whatever rounding does, a row within a distance is within its limit.
 #include <gtest/gtest.h>
 
-#include "src/distance/kernels/float_tiles.h"
+#include "src/distance/kernels/boxes.h"
 #include "src/distance/spaces/vector_spaces.h"
 #include "tests/distance/awkward_points.h"
 #include "tests/distance/naive_search.h"

@@ -4,39 +4,11 @@
 #define HWY_TARGET_INCLUDE "src/distance/kernels/float_tiles.cpp"
 #include <hwy/foreach_target.h>
 
-#include <hwy/contrib/math/math-inl.h>
-
-#include "src/distance/kernels/common-inl.h"
+#include "src/distance/kernels/norms-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace rankcover::HWY_NAMESPACE {
 namespace {
-
-HWY_NOINLINE Floats raise(Floats base, float power) {
-  const Floats exponent = hn::Log(kF, hn::Min(hn::Max(base, hn::Set(kF, 0x1p-120F)), hn::Set(kF, 0x1p120F)));
-  // The floor is part of every query's error, and the ceiling is above KeyScale::kSaturated.
-  return hn::Exp(kF, hn::Min(hn::Max(exponent * hn::Set(kF, power), hn::Set(kF, -80)), hn::Set(kF, 69)));
-}
-
-template <Norm kNorm>
-HWY_INLINE Floats add_term(Floats key, Floats difference, float power) {
-  if constexpr (kNorm == Norm::kSquares) return hn::MulAdd(difference, difference, key);
-  if constexpr (kNorm == Norm::kSum) return key + hn::Abs(difference);
-  if constexpr (kNorm == Norm::kMax) return hn::Max(key, hn::Abs(difference));
-  return key + raise(hn::Abs(difference), power);
-}
-
-template <class Run>
-HWY_INLINE LaneMask with_norm(const Axes& axes, const Run& run) {
-  const auto with_periods = [&]<Norm kNorm>() HWY_ATTR {
-    return axes.periods.empty() ? run.template operator()<kNorm, false>()
-                                : run.template operator()<kNorm, true>();
-  };
-  if (axes.norm == Norm::kSquares) return with_periods.template operator()<Norm::kSquares>();
-  if (axes.norm == Norm::kSum) return with_periods.template operator()<Norm::kSum>();
-  if (axes.norm == Norm::kMax) return with_periods.template operator()<Norm::kMax>();
-  return with_periods.template operator()<Norm::kPowers>();
-}
 
 template <Norm kNorm, bool kPeriodic>
 struct TileScan {
@@ -135,51 +107,12 @@ struct TileScan {
   }
 };
 
-template <Norm kNorm, bool kPeriodic>
-HWY_INLINE LaneMask reach_box(const Axes& axes, const float* lead, const float* box, const float* limits,
-                              LaneMask active) {
-  LaneMask reached = 0;
-  for_each_strip<4>(std::bit_width(active), [&]<std::size_t kVectors>(std::size_t first) HWY_ATTR {
-    std::array<Floats, kVectors> keys;
-#pragma GCC unroll 4
-    for (std::size_t v = 0; v < kVectors; ++v) keys[v] = hn::Zero(kF);
-    for (std::size_t axis = 0; axis < axes.count; ++axis) {
-      const Floats low = hn::Set(kF, box[2 * axis]);
-      const Floats high = hn::Set(kF, box[2 * axis + 1]);
-#pragma GCC unroll 4
-      for (std::size_t v = 0; v < kVectors; ++v) {
-        const Floats at = hn::Load(kF, lead + axis * kLanes + first + v * kWidth);
-        auto gap = at - hn::Min(hn::Max(at, low), high);
-        if constexpr (kPeriodic) {
-          gap = hn::Min(hn::Abs(gap), hn::Set(kF, axes.periods[axis]) - hn::Max(high - at, at - low));
-        }
-        keys[v] = add_term<kNorm>(keys[v], gap, axes.power);
-      }
-    }
-#pragma GCC unroll 4
-    for (std::size_t v = 0; v < kVectors; ++v) {
-      const std::size_t lane = first + v * kWidth;
-      LaneMask beyond = 0;
-      hn::StoreMaskBits(kF, keys[v] > hn::Load(kF, limits + lane), reinterpret_cast<std::uint8_t*>(&beyond));
-      reached |= (~beyond & first_lanes(kWidth)) << lane;
-    }
-  });
-  return reached & active;
-}
-
 }  // namespace
 
 LaneMask scan_tile(const Axes& axes, std::size_t lead, const FloatTile& tile, const float* queries,
                    LaneMask active, Limits limits, Shortlists& out) {
   return with_norm(axes, [&]<Norm kNorm, bool kPeriodic>() HWY_ATTR {
     return TileScan<kNorm, kPeriodic>{axes, lead, tile, queries, limits, out}.run(active);
-  });
-}
-
-LaneMask test_box(const Axes& axes, const float* lead, const float* box, const float* limits,
-                  LaneMask active) {
-  return with_norm(axes, [&]<Norm kNorm, bool kPeriodic>() HWY_ATTR {
-    return reach_box<kNorm, kPeriodic>(axes, lead, box, limits, active);
   });
 }
 
@@ -214,17 +147,11 @@ HWY_AFTER_NAMESPACE();
 namespace rankcover {
 
 HWY_EXPORT(scan_tile);
-HWY_EXPORT(test_box);
 HWY_EXPORT(row_keys);
 
 LaneMask scan_float_tile(const Axes& axes, std::size_t lead, const FloatTile& tile, const float* queries,
                          LaneMask active, Limits limits, Shortlists& out) {
   return HWY_DYNAMIC_DISPATCH(scan_tile)(axes, lead, tile, queries, active, limits, out);
-}
-
-LaneMask lanes_reaching_box(const Axes& axes, const float* lead, const float* box, const float* limits,
-                            LaneMask active) {
-  return HWY_DYNAMIC_DISPATCH(test_box)(axes, lead, box, limits, active);
 }
 
 void float_row_keys(const float* query, const float* matrix, std::size_t columns, std::span<const Row> rows,

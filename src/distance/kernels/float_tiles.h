@@ -1,4 +1,4 @@
-// Keys between float coordinates: queries against a tile, against a box, and against scattered rows.
+// Keys between float coordinates: queries against a tile, and against scattered rows.
 #pragma once
 
 #include <span>
@@ -18,11 +18,6 @@ struct FloatTile {
 // now and again, queries that are already past their limits are dropped. Returns the lanes that grew.
 LaneMask scan_float_tile(const Axes& axes, std::size_t lead, const FloatTile& tile, const float* queries,
                          LaneMask active, Limits limits, Shortlists& out);
-
-// The active lanes whose limit reaches the box. `lead` is axis after axis, kLanes each; `box` holds a low and
-// a high end for each axis.
-[[nodiscard]] LaneMask lanes_reaching_box(const Axes& axes, const float* lead, const float* box,
-                                          const float* limits, LaneMask active);
 
 // Squared distances from `query` to some rows of a row-major matrix.
 void float_row_keys(const float* query, const float* matrix, std::size_t columns, std::span<const Row> rows,
