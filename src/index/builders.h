@@ -16,5 +16,6 @@ namespace rankcover {
 [[nodiscard]] std::unique_ptr<Index> build_inverted(const Space& space, const Blueprint& blueprint);
 [[nodiscard]] std::unique_ptr<Index> build_rank_cover_tree(const Space& space, const Blueprint& blueprint);
 [[nodiscard]] std::unique_ptr<Index> build_lsh(const Space& space, const Blueprint& blueprint);
+[[nodiscard]] std::unique_ptr<Index> build_sash(const Space& space, const Blueprint& blueprint);
 
 }  // namespace rankcover

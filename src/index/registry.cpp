@@ -16,16 +16,32 @@ bool has_triangle_inequality(const Metric& metric) { return metric.has_triangle_
 
 bool has_hashes(const Metric& metric) { return metric.hash_family() != HashFamily::kNone; }
 
+template <int kBytes>
+double fixed_bytes(const IndexLoad& /*load*/) {
+  return kBytes;
+}
+double lsh_bytes(const IndexLoad& load) { return 16 * load.spec.number("tables").value_or(16); }
+double sash_bytes(const IndexLoad& load) { return 48 + 16 * load.spec.number("parents").value_or(4); }
+// Lists and links, at the widths that hard data needs.
+double descent_bytes(const IndexLoad& load) {
+  return 2000 + 16 * static_cast<double>(load.k) + (load.row_bytes + static_cast<double>(load.columns)) / 4;
+}
+
+constexpr std::string_view kCoordinates = "dense coordinates";
+constexpr std::string_view kTriangle = "the triangle inequality";
+
 constexpr std::array kIndexes{
-    IndexEntry{"scan", "sketch", any_metric, "", build_scan},
-    IndexEntry{"kd", "sketch", has_coordinates, "dense coordinates", build_kd_tree},
-    IndexEntry{"cover", "sketch base", has_triangle_inequality, "the triangle inequality", build_cover_tree},
-    IndexEntry{"inverted", "", has_sparse_rows, "sparse rows", build_inverted},
-    IndexEntry{"rct", "sketch height rate build coverage", any_metric, "", build_rank_cover_tree, "coverage"},
+    IndexEntry{"scan", "sketch", any_metric, "", build_scan, fixed_bytes<0>},
+    IndexEntry{"kd", "sketch", has_coordinates, kCoordinates, build_kd_tree, fixed_bytes<0>},
+    IndexEntry{"cover", "sketch base", has_triangle_inequality, kTriangle, build_cover_tree, fixed_bytes<0>},
+    IndexEntry{"inverted", "", has_sparse_rows, "sparse rows", build_inverted, fixed_bytes<0>},
+    IndexEntry{"rct", "sketch height rate build coverage", any_metric, "", build_rank_cover_tree,
+               fixed_bytes<32>, "coverage"},
     IndexEntry{"lsh", "sketch tables hashes width probes", has_hashes, "a family of hashes", build_lsh,
-               "probes"},
+               lsh_bytes, "probes"},
     // Its rounds span the ranks, so the coordinator runs them. A shard needs only a scan, for exact answers.
-    IndexEntry{"descent", "sketch rounds", any_metric, "", build_scan, "rounds", true},
+    IndexEntry{"descent", "sketch rounds", any_metric, "", build_scan, descent_bytes, "rounds", true},
+    IndexEntry{"sash", "sketch parents build effort", any_metric, "", build_sash, sash_bytes, "effort"},
 };
 
 struct ParameterRange {
@@ -46,6 +62,8 @@ constexpr std::array kRanges{
     ParameterRange{"width", 1e-150, 1e150, false},
     ParameterRange{"probes", 1, kMostEffort, true},
     ParameterRange{"rounds", 1, 100, true},
+    ParameterRange{"parents", 1, 32, true},
+    ParameterRange{"effort", 0.01, kMostEffort, false},
 };
 
 template <class Wanted>

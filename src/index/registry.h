@@ -8,6 +8,14 @@
 
 namespace rankcover {
 
+// What an index's memory depends on.
+struct IndexLoad {
+  const Spec& spec;
+  double row_bytes;
+  std::size_t columns;
+  std::uint64_t k;  // 0 for a radius.
+};
+
 struct IndexEntry {
   std::string_view name;
   std::string_view parameters;
@@ -15,6 +23,8 @@ struct IndexEntry {
   bool (*fits)(const Metric&);
   std::string_view needs;
   std::unique_ptr<Index> (*build)(const Space&, const Blueprint&);
+  // What it holds for each row at its peak, beyond the rows, a k-d tree's tiles and the answers.
+  double (*bytes_per_row)(const IndexLoad&);
   // For an index that is approximate by nature, the parameter that says how hard it looks.
   std::string_view effort{};
   bool graph_only = false;  // It finds the k neighbours of stored rows, and answers no other query.
