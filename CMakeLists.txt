@@ -13,6 +13,10 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The program, the shared libraries and the Python module are all linked from the same objects.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 # A fused multiply-add rounds differently, and reported distances must not depend on the processor.
 add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow)
@@ -30,7 +34,11 @@ find_package(hwy CONFIG REQUIRED)
 find_package(Eigen3 CONFIG REQUIRED)
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI REQUIRED COMPONENTS CXX)
-find_package(Boost REQUIRED COMPONENTS mpi serialization)
+find_package(Boost REQUIRED COMPONENTS iostreams mpi serialization)
+find_package(HDF5 REQUIRED COMPONENTS C)
+# Debian's CMake package for libzip insists on its command-line tools, so the libraries are found by name.
+find_library(ZIP_LIBRARY zip REQUIRED)
+find_library(ZSTD_LIBRARY zstd REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(cereal CONFIG REQUIRED)
@@ -66,7 +74,9 @@ endfunction()
 rankcover_library(rankcover_core src/core)
 target_link_libraries(rankcover_core PUBLIC fmt::fmt OpenMP::OpenMP_CXX)
 
-add_subdirectory(src/io)
+rankcover_library(rankcover_io src/io)
+target_link_libraries(rankcover_io PUBLIC rankcover_core PRIVATE Boost::iostreams ${ZIP_LIBRARY} ${ZSTD_LIBRARY}
+                                                                 HDF5::HDF5)
 
 rankcover_library(rankcover_search src/distance src/index src/analysis shard)
 target_link_libraries(rankcover_search PUBLIC rankcover_core PRIVATE hwy::hwy hwy::hwy_contrib Eigen3::Eigen

@@ -1,4 +1,3 @@
-find_package(Boost REQUIRED COMPONENTS iostreams)
 find_package(rapidcheck REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
