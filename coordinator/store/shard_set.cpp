@@ -44,18 +44,23 @@ void ShardSet::open(bool may_approximate) {
     search.index = approximation->index;
     most_cycles_ = approximation->most_cycles;
   }
-  std::vector<std::span<const Id>> ids;
   agree(transport_, [&] {
     for (HeldShard& shard : std::exchange(held_.shards, {})) {
       shards_.push_back(std::make_unique<Shard>(
           std::move(shard.rows), geometry_->plan().setting(goal_),
           Blueprint{.spec = search.index, .seed = search.seed, .purpose = Purpose::kQueries},
           std::move(shard.index), held_.same_chart));
-      ids.push_back(shards_.back()->ids());
     }
   });
   held_.same_chart = true;
   scatter_.emplace(transport_, geometry_->plan().chart(), shards_);
+  aim(goal_);
+}
+
+void ShardSet::aim(Goal goal) {
+  goal_ = goal;
+  std::vector<std::span<const Id>> ids(shards_.size());
+  std::ranges::transform(shards_, ids.begin(), &Shard::ids);
   zero_rows_.emplace(transport_, held_.zero_ids, ids, metric(), goal_);
 }
 

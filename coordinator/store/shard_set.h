@@ -22,7 +22,10 @@ class ShardSet {
   [[nodiscard]] const Schema& schema() const { return held_.schema; }
   [[nodiscard]] const SharedTables& tables() const { return held_.tables; }
   [[nodiscard]] const Metric& metric() const { return geometry_->metric(); }
+  [[nodiscard]] std::span<const std::unique_ptr<Shard>> shards() const { return shards_; }
 
+  // Later answers are for this goal.
+  void aim(Goal goal);
   // Each rank brings its own queries, perhaps none, which the metric has prepared.
   [[nodiscard]] NeighborLists answer(const Points& queries);
   // Indexes the rows again in a wider number type, if they need it to be compared with rows read as `kind`.

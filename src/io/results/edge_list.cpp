@@ -17,26 +17,6 @@ namespace {
 
 std::string header_of(char separator) { return fmt::format("source{0}target{0}distance\n", separator); }
 
-// Quotes do not stop a spreadsheet from running a formula, but an apostrophe does. A name that already has
-// some gets one more, so that the step can be undone.
-void spell_cell(std::string_view name, std::string& out) {
-  const auto is_letter = [](unsigned char c) {
-    return c >= 0x80 || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
-  };
-  const auto is_plain = [&](char c) {
-    return is_letter(c) || is_digit(c) || c == '_' || c == '-' || c == '.';
-  };
-  if (!name.empty() && is_letter(name[0]) && std::ranges::all_of(name, is_plain)) {
-    out += name;
-    return;
-  }
-  out += '"';
-  const std::size_t first = name.find_first_not_of("' ");
-  if (first != std::string_view::npos && name.find_first_of("=+-@\t\r\n") == first) out += '\'';
-  for (const char c : name) out.append(c == '"' ? 2 : 1, c);
-  out += '"';
-}
-
 void encode_edge_list(const GraphBatch& batch, char separator, bool named, Bytes& out) {
   if (named) return encode_named_edge_lines(batch, separator, spell_cell, out);
   encode_edge_lines(batch, {separator}, out);

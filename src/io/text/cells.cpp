@@ -107,4 +107,22 @@ std::optional<double> parse_cell(std::string_view cell, char decimal_mark) {
   return parse_number(cell, decimal_mark == '.' ? ',' : '.');
 }
 
+void spell_cell(std::string_view name, std::string& out) {
+  const auto is_letter = [](unsigned char c) {
+    return c >= 0x80 || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+  };
+  const auto is_plain = [&](char c) {
+    return is_letter(c) || is_digit(c) || c == '_' || c == '-' || c == '.';
+  };
+  if (!name.empty() && is_letter(name[0]) && std::ranges::all_of(name, is_plain)) {
+    out += name;
+    return;
+  }
+  out += '"';
+  const std::size_t first = name.find_first_not_of("' ");
+  if (first != std::string_view::npos && name.find_first_of("=+-@\t\r\n") == first) out += '\'';
+  for (const char c : name) out.append(c == '"' ? 2 : 1, c);
+  out += '"';
+}
+
 }  // namespace rankcover

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -37,5 +38,9 @@ enum class Content : std::uint8_t {
 [[nodiscard]] bool could_be_thousands(std::string_view number);
 // The other decimal mark is accepted too, unless it could separate thousands.
 [[nodiscard]] std::optional<double> parse_cell(std::string_view cell, char decimal_mark);
+
+// Appends text as a cell. Quotes do not stop a spreadsheet from running a formula, but an apostrophe does. A
+// name that already has some gets one more, so that the step can be undone.
+void spell_cell(std::string_view name, std::string& out);
 
 }  // namespace rankcover
