@@ -22,6 +22,9 @@ struct GraphRequest {
   std::uint64_t neighbors_per_pass = std::uint64_t{1} << 28;
 };
 
+// Collective. Reads the input as a graph wants it, after refusing one that plainly cannot fit in memory.
+[[nodiscard]] LoadedData load_for_graph(Transport& transport, const GraphRequest& request);
+
 // Collective. Bad input and failed writes end it on all ranks with an AgreedError, and a request to stop with
 // Suspended.
 JobSummary run_graph_job(Transport& transport, const GraphRequest& request, JobObserver& observer);

@@ -77,7 +77,7 @@ void check_not_replaced(const OutputRequest& output, const InputRequest& input) 
 
 std::uint64_t joining_bytes(const OutputRequest& output) {
   // Vectors grow by doubling.
-  return needs_join(output) ? 2 * GraphJoin::kMostHeld * sizeof(Edge) : 0;
+  return !output.path.empty() && needs_join(output) ? 2 * GraphJoin::kMostHeld * sizeof(Edge) : 0;
 }
 
 void check_output(const OutputRequest& output, const InputRequest& input) {
@@ -124,23 +124,14 @@ GraphOutput::GraphOutput(Transport& transport, const OutputRequest& request, con
 
 void GraphOutput::write(const GraphRowSource& source, Id begin, Id end,
                         const std::function<void(double)>& report) {
-  // Batches stay in the cache from the answers to the file. With many ranks they grow, to keep messages
-  // large.
-  const std::size_t edges_each =
-      std::min(most_batch_edges_, std::clamp<std::size_t>(transport_.size() << 12, 1 << 15, 1 << 20)
-                                      << (transport_.size() > 1 ? 1 : 0));
-  std::size_t held = 0;
-  for (auto [row, last] = source.shard.rows_between(begin, end); row < last; ++row) {
-    held += source.answers[source.shard.point_of(row)].size() + 1;
-  }
-  std::size_t expected = 1;
-  for (const std::size_t count : gather_all(transport_, held)) expected += count;
-  const std::size_t rows_each =
-      1 + edges_each / (1 + expected / (end - begin) + source.zero_rows.as_neighbors().size());
-
+  const std::size_t rows_each = rows_per_batch(transport_, source, begin, end, most_batch_edges_);
   const std::size_t rows_a_round = rows_each * batches_.size() * transport_.size();
   for (Id first = begin; first < end; first += rows_a_round) {
-    fetch(source, first, end, rows_each);
+    const auto range_of = [&](std::size_t rank, std::size_t batch) {
+      const Id start = std::min(end, first + (rank * batches_.size() + batch) * rows_each);
+      return IdSpan{start, std::min(end, start + rows_each)};
+    };
+    fetch_rows(transport_, source, range_of, batches_);
     pass_on();
     report(static_cast<double>(first - begin) / static_cast<double>(end - begin));
   }
@@ -161,35 +152,6 @@ void GraphOutput::write(const NeighborLists& lists) {
     for (std::size_t row = begin; row < end; ++row) batches_[i].lists.push_back(lists[row]);
   });
   pass_on();
-}
-
-void GraphOutput::fetch(const GraphRowSource& source, Id begin, Id end, std::size_t rows_each) {
-  const auto start = [&](std::size_t rank, std::size_t batch) {
-    return std::min(end, begin + (rank * batches_.size() + batch) * rows_each);
-  };
-  for (std::size_t batch = 0; batch < batches_.size(); ++batch)
-    batches_[batch].first_row = start(transport_.rank(), batch);
-  if (transport_.size() == 1) {
-    parallel_for(batches_.size(), [&](std::size_t batch) {
-      GraphRows rows{{}, std::move(batches_[batch].lists)};
-      source.collect(start(0, batch), start(0, batch + 1), rows);
-      batches_[batch].lists = std::move(rows.lists);
-    });
-    return;
-  }
-  std::vector<std::vector<GraphRows>> parts(transport_.size(), std::vector<GraphRows>(batches_.size()));
-  parallel_for(transport_.size() * batches_.size(), [&](std::size_t task) {
-    const std::size_t rank = task / batches_.size();
-    const std::size_t batch = task % batches_.size();
-    source.collect(start(rank, batch), start(rank, batch + 1), parts[rank][batch]);
-  });
-  parts = trade(transport_, std::move(parts));
-  parallel_for(batches_.size(), [&](std::size_t batch) {
-    std::vector<GraphRows> pieces;
-    pieces.reserve(parts.size());
-    for (std::vector<GraphRows>& part : parts) pieces.push_back(std::move(part[batch]));
-    interleave(pieces, batches_[batch].first_row, batches_[batch].lists);
-  });
 }
 
 void GraphOutput::pass_on() {

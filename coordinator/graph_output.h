@@ -14,7 +14,7 @@ namespace rankcover {
 enum class Symmetry : std::uint8_t { kDirected, kUnion, kMutual };
 
 struct OutputRequest {
-  std::filesystem::path path;  // "-" is CSV on standard output.
+  std::filesystem::path path;  // "-" is CSV on standard output. Empty if the graph stays in memory.
   Symmetry symmetry = Symmetry::kDirected;
   bool answers = false;   // The rows are queries from outside the data.
   bool in_place = false;  // An .h5ad may replace the input, all of which it holds.
@@ -69,7 +69,6 @@ class GraphOutput {
   GraphOutput(Transport& transport, const OutputRequest& request, const GraphTarget& target,
               bool include_self, std::shared_ptr<const RowNames> names);
 
-  void fetch(const GraphRowSource& source, Id begin, Id end, std::size_t rows_each);
   void pass_on();
 
   Transport& transport_;

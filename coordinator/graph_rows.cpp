@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "coordinator/collectives.h"
+#include "src/core/parallel.h"
+
 namespace rankcover {
 namespace {
 
@@ -21,6 +24,24 @@ void add_row(Id id, std::span<const Neighbor> found, std::size_t full, std::opti
   if (dropped != found.end()) std::copy(dropped + 1, found.end(), next);
   out.lists.offsets.push_back(neighbors.size());
   out.ids.push_back(id);
+}
+
+// Replaces `out` with all the parts' lists in id order. The ids are consecutive from `first`.
+void interleave(std::span<const GraphRows> parts, Id first, NeighborLists& out) {
+  std::size_t rows = 0;
+  for (const GraphRows& part : parts) rows += part.ids.size();
+  out.offsets.assign(rows + 1, 0);
+  for (const GraphRows& part : parts) {
+    for (std::size_t i = 0; i < part.ids.size(); ++i)
+      out.offsets[part.ids[i] - first + 1] = part.lists[i].size();
+  }
+  std::inclusive_scan(out.offsets.begin(), out.offsets.end(), out.offsets.begin());
+  out.neighbors.resize(out.offsets.back());
+  for (const GraphRows& part : parts) {
+    for (std::size_t i = 0; i < part.ids.size(); ++i) {
+      std::ranges::copy(part.lists[i], out.neighbors.data() + out.offsets[part.ids[i] - first]);
+    }
+  }
 }
 
 }  // namespace
@@ -55,21 +76,52 @@ void GraphRowSource::collect(Id begin, Id end, GraphRows& out) const {
   add_zero_rows_before(end);
 }
 
-void interleave(std::span<const GraphRows> parts, Id first, NeighborLists& out) {
-  std::size_t rows = 0;
-  for (const GraphRows& part : parts) rows += part.ids.size();
-  out.offsets.assign(rows + 1, 0);
-  for (const GraphRows& part : parts) {
-    for (std::size_t i = 0; i < part.ids.size(); ++i)
-      out.offsets[part.ids[i] - first + 1] = part.lists[i].size();
+std::size_t rows_per_batch(Transport& transport, const GraphRowSource& source, Id begin, Id end,
+                           std::size_t most_edges) {
+  // Batches stay in the cache from the answers to the file. With many ranks they grow, to keep messages
+  // large.
+  const std::size_t edges_each =
+      std::min(most_edges, std::clamp<std::size_t>(transport.size() << 12, 1 << 15, 1 << 20)
+                               << (transport.size() > 1 ? 1 : 0));
+  std::size_t held = 0;
+  for (auto [row, last] = source.shard.rows_between(begin, end); row < last; ++row) {
+    held += source.answers[source.shard.point_of(row)].size() + 1;
   }
-  std::inclusive_scan(out.offsets.begin(), out.offsets.end(), out.offsets.begin());
-  out.neighbors.resize(out.offsets.back());
-  for (const GraphRows& part : parts) {
-    for (std::size_t i = 0; i < part.ids.size(); ++i) {
-      std::ranges::copy(part.lists[i], out.neighbors.data() + out.offsets[part.ids[i] - first]);
-    }
+  std::size_t expected = 1;
+  for (const std::size_t count : gather_all(transport, held)) expected += count;
+  return 1 + edges_each / (1 + expected / (end - begin) + source.zero_rows.as_neighbors().size());
+}
+
+void fetch_rows(Transport& transport, const GraphRowSource& source,
+                const std::function<IdSpan(std::size_t, std::size_t)>& range_of,
+                std::span<GraphBatch> batches) {
+  const auto collect = [&](std::size_t rank, std::size_t batch, GraphRows& out) {
+    const IdSpan range = range_of(rank, batch);
+    source.collect(range.begin, range.end, out);
+  };
+  for (std::size_t batch = 0; batch < batches.size(); ++batch)
+    batches[batch].first_row = range_of(transport.rank(), batch).begin;
+  if (transport.size() == 1) {
+    parallel_for(batches.size(), [&](std::size_t batch) {
+      GraphRows rows{{}, std::move(batches[batch].lists)};
+      collect(0, batch, rows);
+      batches[batch].lists = std::move(rows.lists);
+    });
+    return;
   }
+  std::vector<std::vector<GraphRows>> parts(transport.size(), std::vector<GraphRows>(batches.size()));
+  parallel_for(transport.size() * batches.size(), [&](std::size_t task) {
+    const std::size_t rank = task / batches.size();
+    const std::size_t batch = task % batches.size();
+    collect(rank, batch, parts[rank][batch]);
+  });
+  parts = trade(transport, std::move(parts));
+  parallel_for(batches.size(), [&](std::size_t batch) {
+    std::vector<GraphRows> pieces;
+    pieces.reserve(parts.size());
+    for (std::vector<GraphRows>& part : parts) pieces.push_back(std::move(part[batch]));
+    interleave(pieces, batches[batch].first_row, batches[batch].lists);
+  });
 }
 
 }  // namespace rankcover

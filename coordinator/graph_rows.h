@@ -3,6 +3,7 @@
 #pragma once
 
 #include "coordinator/zero_rows.h"
+#include "src/io/graph_writer.h"
 
 namespace rankcover {
 
@@ -32,7 +33,20 @@ struct GraphRowSource {
   void collect(Id begin, Id end, GraphRows& out) const;
 };
 
-// Replaces `out` with all the parts' lists in id order. The ids are consecutive from `first`.
-void interleave(std::span<const GraphRows> parts, Id first, NeighborLists& out);
+struct IdSpan {
+  Id begin = 0;
+  Id end = 0;
+};
+
+// Both are collective.
+
+// How many of the rows with ids in [begin, end) a thread should handle at once.
+[[nodiscard]] std::size_t rows_per_batch(Transport& transport, const GraphRowSource& source, Id begin, Id end,
+                                         std::size_t most_edges);
+// Fills each rank's batches with the rows that `range_of(rank, batch)` names, from whichever ranks have them.
+// All ranks have the same number of batches.
+void fetch_rows(Transport& transport, const GraphRowSource& source,
+                const std::function<IdSpan(std::size_t, std::size_t)>& range_of,
+                std::span<GraphBatch> batches);
 
 }  // namespace rankcover

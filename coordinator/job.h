@@ -22,6 +22,13 @@ class JobObserver {
   virtual void hidden_files(const std::vector<std::filesystem::path>& files) = 0;
 };
 
+class SilentObserver final : public JobObserver {
+ public:
+  void begin_phase(std::string_view /*phase*/) override {}
+  void progress(std::string_view /*step*/, double /*fraction*/) override {}
+  void hidden_files(const std::vector<std::filesystem::path>& /*files*/) override {}
+};
+
 // What a job expects before it searches.
 struct Forecast {
   std::size_t passes = 0;

@@ -114,7 +114,7 @@ double graph_file_bytes(const std::filesystem::path& path, double rows, double e
 }
 
 void check_graph_room(const std::filesystem::path& path, double edges, bool by_radius) {
-  if (is_standard_output(path)) return;
+  if (path.empty() || is_standard_output(path)) return;
   const GraphFormat& format = output_format(path);
   if (by_radius && edges > format.most_radius_edges) {
     throw InputError(
