@@ -6,15 +6,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from bench.cases import SUITES, Case
+from bench import cases
+from bench.cases import Case
 from bench.contest import run_contest
 from bench.inputs import Workspace, prepare
+from bench.matrix import WIDE
 from bench.process import available_cores
 from bench.report import Report
 from bench.timing import Timer
 from bench.truth import ESTIMATE_STRIDE, Truth
 
 _BUILD = Path(__file__).parent.parent / "build"
+SUITES = cases.SUITES | {"wide": WIDE}
 
 
 def _names(text: str) -> list[str]:
@@ -73,13 +76,13 @@ def chosen_cases(options: argparse.Namespace) -> Iterator[tuple[str, Case]]:
 
 def main() -> int:
     options = parse_options()
-    if not (cases := list(chosen_cases(options))):
+    if not (chosen := list(chosen_cases(options))):
         sys.exit("bench/run: no case passes the filters")
     space = Workspace(options.data, options.work.resolve(), options.rankcover.resolve())
     space.work.mkdir(parents=True, exist_ok=True)
     report = None if options.prepare else Report(options.report or space.work / "results")
     failed = False
-    for suite, case in cases:
+    for suite, case in chosen:
         path = prepare(space, case.input, options.rows)
         truth = Truth(path, case)
         if not report:

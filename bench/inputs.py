@@ -64,6 +64,27 @@ UNROUNDABLE: dict[str, Recipe] = {
     "far-clusters.fbin": lambda _: synthetic.tight_far_clusters(20_000, 128),
     "mixed-scales.fbin": lambda _: synthetic.mixed_scales(20_000, 128),
 }
+UNUSUAL: dict[str, Recipe] = {
+    "pixels.fbin": lambda _: sources.photographs().reshape(-1, 3),
+    "patches5.fbin": lambda _: sources.patches(5, step=3),
+    "patches16.fbin": lambda _: sources.patches(16, step=5),
+    "cauchy3.fbin": lambda _: synthetic.heavy_tails(500_000, 3),
+    "cauchy12.fbin": lambda _: synthetic.heavy_tails(60_000, 12),
+    "cauchy128.fbin": lambda _: synthetic.heavy_tails(15_000, 128),
+    "lognormal32.fbin": lambda _: synthetic.log_normal(30_000, 32),
+    "lattice2.fbin": lambda _: synthetic.lattice(1000, 2),
+    "lattice6.fbin": lambda _: synthetic.lattice(8, 6),
+    "sorted3.fbin": lambda _: synthetic.sorted_rows(1_000_000, 3),
+    "duplicates4.fbin": lambda _: synthetic.mostly_duplicates(300_000, 4),
+    "duplicates64.fbin": lambda _: synthetic.mostly_duplicates(50_000, 64),
+    "manifold32.fbin": lambda _: synthetic.thin_manifold(200_000, 32),
+    "manifold512.fbin": lambda _: synthetic.thin_manifold(50_000, 512),
+    "manifold4096.fbin": lambda _: synthetic.thin_manifold(8_000, 4096),
+    "dominant8.fbin": lambda _: synthetic.dominant_column(300_000, 8),
+    "dominant100.fbin": lambda _: synthetic.dominant_column(50_000, 100),
+    "gaussian4096.fbin": lambda _: synthetic.gaussian(5_000, 4096),
+    "plane.fbin": lambda _: synthetic.uniform(10_000_000, 2),
+}
 RECIPES: dict[str, Recipe] = {
     "covtype.fbin": lambda s: sources.table(s.data, "covtype.data", range(54)),
     "poker.fbin": _sample("poker", "-n", "1025010"),
@@ -82,6 +103,7 @@ RECIPES: dict[str, Recipe] = {
     **SMALL_DENSE,
     **BY_DIMENSION,
     **UNROUNDABLE,
+    **UNUSUAL,
 }
 
 

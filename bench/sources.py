@@ -65,3 +65,15 @@ def term_counts(folder: Path, name: str) -> Points:
 def _idx_images(folder: Path, *names: str) -> Array:
     parts = [np.frombuffer(unpack(folder, name), np.uint8, offset=16) for name in names]
     return np.concatenate(parts).reshape(-1, 28 * 28)
+
+
+def photographs() -> Array:
+    """The two that come with scikit-learn, one above the other, as rows of pixels of three colours."""
+    from sklearn.datasets import load_sample_images
+
+    return np.concatenate(load_sample_images().images).astype(np.float32)
+
+
+def patches(side: int, step: int) -> Array:
+    windows = np.lib.stride_tricks.sliding_window_view(photographs(), (side, side, 3))
+    return np.asarray(windows[::step, ::step].reshape(-1, side * side * 3))

@@ -35,6 +35,40 @@ def mixed_scales(rows: int, dim: int) -> Array:
     return points
 
 
+def heavy_tails(rows: int, dim: int) -> Array:
+    return _random().standard_cauchy((rows, dim)).astype(np.float32)
+
+
+def log_normal(rows: int, dim: int) -> Array:
+    return np.asarray(np.exp(2 * gaussian(rows, dim)))
+
+
+def lattice(side: int, dim: int) -> Array:
+    return np.indices([side] * dim, np.float32).reshape(dim, -1).T.copy()
+
+
+def sorted_rows(rows: int, dim: int) -> Array:
+    points = gaussian(rows, dim)
+    return np.asarray(points[np.argsort(points[:, 0])])
+
+
+def mostly_duplicates(rows: int, dim: int) -> Array:
+    """A tenth as many distinct rows, of which a few are very common."""
+    return np.asarray(gaussian(rows // 10, dim)[_random().choice(rows // 10, rows, p=_zipf_shares(rows // 10))])
+
+
+def thin_manifold(rows: int, dim: int) -> Array:
+    """A curved sheet of three dimensions, with a little noise."""
+    angles = uniform(rows, 3) @ (2 * gaussian(3, dim))
+    return np.asarray(np.sin(angles + np.arange(dim, dtype=np.float32)) + 0.002 * gaussian(rows, dim))
+
+
+def dominant_column(rows: int, dim: int) -> Array:
+    points = gaussian(rows, dim)
+    points[:, dim // 2] *= 1000
+    return points
+
+
 def places(rows: int) -> Array:
     """Latitudes and longitudes in degrees, gathered around towns of very different sizes."""
     random = _random()

@@ -1,9 +1,9 @@
 #include "coordinator/graph_rows.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "coordinator/collectives.h"
+#include "coordinator/output/parcels.h"
 #include "src/core/parallel.h"
 
 namespace rankcover {
@@ -26,24 +26,6 @@ void add_row(Id id, std::span<const Neighbor> found, std::size_t full, std::opti
   out.ids.push_back(id);
 }
 
-// Replaces `out` with all the parts' lists in id order. The ids are consecutive from `first`.
-void interleave(std::span<const GraphRows> parts, Id first, NeighborLists& out) {
-  std::size_t rows = 0;
-  for (const GraphRows& part : parts) rows += part.ids.size();
-  out.offsets.assign(rows + 1, 0);
-  for (const GraphRows& part : parts) {
-    for (std::size_t i = 0; i < part.ids.size(); ++i)
-      out.offsets[part.ids[i] - first + 1] = part.lists[i].size();
-  }
-  std::inclusive_scan(out.offsets.begin(), out.offsets.end(), out.offsets.begin());
-  out.neighbors.resize(out.offsets.back());
-  for (const GraphRows& part : parts) {
-    for (std::size_t i = 0; i < part.ids.size(); ++i) {
-      std::ranges::copy(part.lists[i], out.neighbors.data() + out.offsets[part.ids[i] - first]);
-    }
-  }
-}
-
 }  // namespace
 
 void GraphRowSource::collect(Id begin, Id end, GraphRows& out) const {
@@ -59,6 +41,11 @@ void GraphRowSource::collect(Id begin, Id end, GraphRows& out) const {
   };
   Buffer<Neighbor> merged;
   const auto [first, last] = shard.rows_between(begin, end);
+  if (first < last) {
+    out.ids.reserve(last - first);
+    out.lists.offsets.reserve(last - first + 1);
+    if (!shard.setting().goal.by_radius()) out.lists.neighbors.reserve((last - first) * full);
+  }
   for (Row row = first; row < last; ++row) {
     if (last - row > kAhead) answers.prefetch_list(shard.point_of(row + kAhead));
     add_zero_rows_before(shard.ids()[row]);
@@ -109,19 +96,12 @@ void fetch_rows(Transport& transport, const GraphRowSource& source,
     });
     return;
   }
-  std::vector<std::vector<GraphRows>> parts(transport.size(), std::vector<GraphRows>(batches.size()));
-  parallel_for(transport.size() * batches.size(), [&](std::size_t task) {
-    const std::size_t rank = task / batches.size();
-    const std::size_t batch = task % batches.size();
-    collect(rank, batch, parts[rank][batch]);
-  });
-  parts = trade(transport, std::move(parts));
-  parallel_for(batches.size(), [&](std::size_t batch) {
-    std::vector<GraphRows> pieces;
-    pieces.reserve(parts.size());
-    for (std::vector<GraphRows>& part : parts) pieces.push_back(std::move(part[batch]));
-    interleave(pieces, batches[batch].first_row, batches[batch].lists);
-  });
+  std::vector<GraphRows> parts(transport.size() * batches.size());
+  parallel_for(parts.size(),
+               [&](std::size_t part) { collect(part / batches.size(), part % batches.size(), parts[part]); });
+  std::vector<Bytes> parcels = pack_parcels(std::exchange(parts, {}), batches.size());
+  parcels = transport.all_to_all(std::move(parcels));
+  parallel_for(batches.size(), [&](std::size_t batch) { unpack_parcels(parcels, batch, batches[batch]); });
 }
 
 }  // namespace rankcover

@@ -31,12 +31,9 @@ bool wants_projection(const SearchRequest& request) {
 }
 
 double search_bytes_per_row(const SearchRequest& request, double row_bytes, std::size_t columns) {
-  if (request.index.name() == "lsh") return 16 * request.index.number("tables").value_or(16);
-  if (request.index.name() == "rct") return 32;
-  if (request.index.name() != "descent" && !chooses_by_recall(request)) return 0;
-  // Lists and links, at the widths that hard data needs.
-  return 2000 + 16 * static_cast<double>(request.k.value_or(0)) +
-         (row_bytes + static_cast<double>(columns)) / 4;
+  if (request.index.name() == kAutoIndex && !chooses_by_recall(request)) return 0;
+  const IndexEntry& entry = find_index(chooses_by_recall(request) ? "descent" : request.index.name());
+  return entry.bytes_per_row({request.index, row_bytes, columns, request.k.value_or(0)});
 }
 
 GraphSearch::GraphSearch(Transport& transport, const Plan& plan, OwnedRows rows, Goal goal,

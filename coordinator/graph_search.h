@@ -13,7 +13,7 @@ namespace rankcover {
 
 // Whether the plan should look for principal axes.
 [[nodiscard]] bool wants_projection(const SearchRequest& request);
-// What an approximate search holds at its peak beyond the rows, an exact index and the answers.
+// What a search holds at its peak beyond the rows, an exact index and the answers.
 [[nodiscard]] double search_bytes_per_row(const SearchRequest& request, double row_bytes,
                                           std::size_t columns);
 

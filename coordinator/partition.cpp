@@ -3,7 +3,6 @@
 #include "coordinator/partition.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -46,23 +45,22 @@ SplitTree agree_on_splits(Transport& transport, const Chart& chart, const OwnedR
                           const Sampler& sampler) {
   const std::size_t ranks = transport.size();
   SplitTree tree(ranks);
-  Regions own{0, ranks};
-  for (std::size_t level = 0; level < std::bit_width(ranks - 1); level += kLevelsAtOnce) {
-    const std::size_t shares = std::min(ranks, std::size_t{1} << (level + kLevelsAtOnce));
+  for (std::size_t shares = 1; !tree.complete();) {
+    shares = std::min(ranks, shares << kLevelsAtOnce);
     const ChartSample sample(
         chart, rows, sampler(static_cast<double>(std::max(kLeastSampled, kSampledPerShare * shares))));
     std::vector<ChartSample> parts(ranks);
     for (std::size_t i = 0; i < sample.ids.size(); ++i) {
-      const Regions node = tree.node_of(sample[i], level);
+      const Regions node = tree.node_of(sample[i]);
       if (node.size() > 1) parts[node.first].append(sample, i, i + 1);
     }
     ChartSample received;
     for (const ChartSample& part : trade(transport, std::move(parts)))
       received.append(part, 0, part.ids.size());
-    for (const std::vector<Split>& splits : gather_all(transport, find_splits(received, own, kLevelsAtOnce)))
-      tree.add(splits);
-    for (std::size_t step = 0; step < kLevelsAtOnce && own.size() > 1; ++step)
-      own = transport.rank() < own.middle() ? own.low() : own.high();
+    const Regions own = tree.node_of(transport.rank());
+    const std::vector<Split> found =
+        own.first == transport.rank() ? find_splits(received, own, kLevelsAtOnce) : std::vector<Split>();
+    for (const std::vector<Split>& splits : gather_all(transport, found)) tree.add(splits);
   }
   return tree;
 }

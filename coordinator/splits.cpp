@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "src/core/sampling.h"
 
@@ -36,13 +37,21 @@ class SplitFinder {
     return passed;
   }
 
+  static constexpr int kGlance = 256;
+  using Glance = std::array<float, kGlance>;
+
+  [[nodiscard]] Glance sorted_values(std::span<const Row> rows, std::size_t axis) const {
+    Glance some;
+    for (std::size_t i = 0; i < some.size(); ++i)
+      some[i] = coordinates(rows[i * rows.size() / some.size()])[axis];
+    std::ranges::sort(some);
+    return some;
+  }
+
   // Like nth_element, which would take several times as long while all other ranks wait. Two values from a
   // small sample set aside the rows that are plainly on one side.
-  void select(std::span<Row> rows, std::size_t place, const Split& split) const {
+  void select(std::span<Row> rows, std::size_t place, const Split& split, const Glance& some) const {
     const auto value = [&](Row row) { return coordinates(row)[split.axis]; };
-    std::array<float, 256> some;
-    for (std::size_t i = 0; i < some.size(); ++i) some[i] = value(rows[i * rows.size() / some.size()]);
-    std::ranges::sort(some);
     const std::size_t likely = place * some.size() / rows.size();
     const float low = some[std::max<std::size_t>(likely, 20) - 20];
     const float high = some[std::min(likely + 20, some.size() - 1)];
@@ -53,19 +62,51 @@ class SplitFinder {
     std::ranges::nth_element(rows, nth, [&](Row a, Row b) { return key(split, a) < key(split, b); });
   }
 
-  void divide(std::span<Row> rows, Regions node, std::size_t levels) {
-    if (node.size() < 2 || rows.empty() || levels == 0) return;
+  // A cut just below or above an axis's middle value, if one gives every region nearly its share. There is
+  // none to look for where few rows tie.
+  [[nodiscard]] std::optional<Split> cut_between_values(std::span<const Row> rows, Regions node,
+                                                        std::uint32_t axis) const {
+    constexpr double kMostExcess = 1.02;
+    const float middle = sorted_values(rows, axis)[kGlance / 2];
+    for (const float value : {middle, std::nextafter(middle, kNoLimit)}) {
+      const auto below = std::ranges::count_if(rows, [&](Row row) { return coordinates(row)[axis] < value; });
+      const auto regions = static_cast<double>(node.size());
+      const double fair = regions * static_cast<double>(below) / static_cast<double>(rows.size());
+      const double low = std::round(fair);
+      if (4 * std::min(low, regions - low) >= regions &&
+          std::max(fair / low, (regions - fair) / (regions - low)) <= kMostExcess)
+        return Split{node.first + static_cast<std::size_t>(low), axis, axis, {value, -kNoLimit, 0}};
+    }
+    return std::nullopt;
+  }
+
+  // Also moves the low side's rows to the front, and returns their number.
+  std::pair<Split, std::size_t> choose_split(std::span<Row> rows, Regions node) const {
+    if (rows.empty()) return {{node.middle(), 0, 0, {}}, 0};
     std::vector<std::pair<double, std::uint32_t>> spreads(std::max<std::size_t>(2, axes_));
     for (std::uint32_t axis = 0; axis < axes_; ++axis) spreads[axis] = {spread(rows, axis), axis};
     std::ranges::sort(spreads, std::greater());
 
+    const auto some = sorted_values(rows, spreads[0].second);
+    const bool many_ties = std::ranges::count(some, some[kGlance / 2]) > kGlance / 64;
+    for (std::size_t i = 0; many_ties && i < axes_ && 2 * spreads[i].first > spreads[0].first; ++i) {
+      if (const std::optional<Split> split = cut_between_values(rows, node, spreads[i].second))
+        return {*split,
+                sift(rows, [&](Row row) { return coordinates(row)[split->axis] < split->cut.value; })};
+    }
     Split split{node.middle(), spreads[0].second, spreads[1].second, {}};
     const std::size_t low = rows.size() * node.low().size() / node.size();
-    select(rows, low, split);
+    select(rows, low, split, some);
     split.cut = key(split, rows[low]);
+    return {split, low};
+  }
+
+  void divide(std::span<Row> rows, Regions node, std::size_t levels) {
+    if (node.size() < 2 || levels == 0) return;
+    const auto [split, low] = choose_split(rows, node);
     splits_.push_back(split);
-    divide(rows.first(low), node.low(), levels - 1);
-    divide(rows.subspan(low), node.high(), levels - 1);
+    divide(rows.first(low), {node.first, split.first_high}, levels - 1);
+    divide(rows.subspan(low), {split.first_high, node.end}, levels - 1);
   }
 
   // The mean absolute deviation of some of the rows, times their number.
@@ -112,7 +153,17 @@ void ChartSample::append(const ChartSample& other, std::size_t begin, std::size_
 }
 
 std::vector<Split> find_splits(const ChartSample& sample, Regions node, std::size_t levels) {
-  return sample.ids.empty() ? std::vector<Split>() : SplitFinder(sample).find(node, levels);
+  return SplitFinder(sample).find(node, levels);
+}
+
+void SplitTree::add(std::span<const Split> splits) {
+  for (const Split& split : splits) {
+    std::size_t* link = &nodes_[0].below[1];
+    while (*link != 0) link = &nodes_[*link].below[split.first_high > *link ? 1 : 0];
+    *link = split.first_high;
+    nodes_[split.first_high].split = split;
+  }
+  added_ += splits.size();
 }
 
 }  // namespace rankcover

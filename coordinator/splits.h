@@ -40,7 +40,7 @@ struct ChartSample {
   ChartSample() = default;
   ChartSample(const Chart& chart, const OwnedRows& rows, std::span<const Row> chosen);
 
-  [[nodiscard]] std::size_t axes() const { return coordinates.size() / ids.size(); }
+  [[nodiscard]] std::size_t axes() const { return ids.empty() ? 0 : coordinates.size() / ids.size(); }
   [[nodiscard]] Located operator[](std::size_t row) const {
     return {&coordinates[row * axes()], 1, ids[row]};
   }
@@ -63,8 +63,9 @@ struct Regions {
   [[nodiscard]] Regions high() const { return {middle(), end}; }
 };
 
-// Rows that tie on the axis are divided on the next widest, and then by id, so that shares come out even on
-// small integers and duplicates too.
+// A cut passes between two values if the regions can be shared out to match, since boxes that overlap draw
+// each other's queries. Otherwise rows that tie on the axis are divided on the next widest, and then by id,
+// so that shares come out even on small integers and duplicates too.
 struct Split {
   struct Key {
     float value = 0;
@@ -84,35 +85,50 @@ struct Split {
   }
 };
 
-inline constexpr std::size_t kAllLevels = 64;
+inline constexpr std::size_t kAllLevels = SIZE_MAX;
 
 // The splits in the first `levels` below a node that give each of its regions an equal share of the sample.
 [[nodiscard]] std::vector<Split> find_splits(const ChartSample& sample, Regions node, std::size_t levels);
 
 class SplitTree {
  public:
-  explicit SplitTree(std::size_t regions) : splits_(regions) {}
+  explicit SplitTree(std::size_t regions) : nodes_(regions) {}
 
-  void add(std::span<const Split> splits) {
-    for (const Split& split : splits) splits_[split.first_high] = split;
+  // A split comes after those above it.
+  void add(std::span<const Split> splits);
+  [[nodiscard]] bool complete() const { return added_ + 1 == nodes_.size(); }
+
+  // The lowest node so far that holds a region, or a row.
+  [[nodiscard]] Regions node_of(std::size_t region) const {
+    return descend([&](const Split& split) { return region >= split.first_high; });
   }
-
-  // The node that holds a row, at most `levels` below the root.
-  [[nodiscard]] Regions node_of(const Located& row, std::size_t levels = kAllLevels) const {
-    Regions node{0, splits_.size()};
-    for (; levels > 0 && node.size() > 1; --levels) {
-      const Split& split = splits_[node.middle()];
+  [[nodiscard]] Regions node_of(const Located& row) const {
+    return descend([&](const Split& split) {
       const float value = row.at[split.axis * row.stride];
-      // Arithmetic, since a branch here would be mispredicted half the time.
-      const auto low = static_cast<std::size_t>(value == split.cut.value ? split.key(row) < split.cut
-                                                                         : value < split.cut.value);
-      node = {node.first + (1 - low) * (node.size() / 2), node.end - low * (node.end - node.middle())};
-    }
-    return node;
+      return !(value == split.cut.value ? split.key(row) < split.cut : value < split.cut.value);
+    });
   }
 
  private:
-  std::vector<Split> splits_;  // By the first region on the high side.
+  struct Node {
+    Split split;
+    std::array<std::size_t, 2> below{};  // 0 where there is no split.
+  };
+
+  // Indexing, since a branch here would be mispredicted half the time.
+  template <class IsHigh>
+  [[nodiscard]] Regions descend(const IsHigh& is_high) const {
+    std::array<std::size_t, 2> end_and_first{nodes_.size(), 0};
+    for (std::size_t node = nodes_[0].below[1]; node != 0;) {
+      const auto side = static_cast<std::size_t>(is_high(nodes_[node].split));
+      end_and_first[side] = node;
+      node = nodes_[node].below[side];
+    }
+    return {end_and_first[1], end_and_first[0]};
+  }
+
+  std::vector<Node> nodes_;  // By the first region on the high side. The root hangs on that side of 0.
+  std::size_t added_ = 0;
 };
 
 }  // namespace rankcover

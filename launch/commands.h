@@ -3,9 +3,9 @@
 
 #include <functional>
 
+#include "coordinator/host.h"
 #include "coordinator/job.h"
 #include "coordinator/search_request.h"
-#include "launch/host.h"
 
 namespace rankcover {
 

@@ -13,8 +13,8 @@ from bench.cluster.runs import Stats
 
 Tally = dict[str, float]
 
-# The ids, offsets and ten neighbours of a row, on their way to the rank that writes them.
-_WRITTEN_ROW_BYTES = 16 + 10 * 16
+# A row's label and ten neighbours, on their way to the rank that writes them.
+_WRITTEN_ROW_BYTES = 8 + 10 * 12
 _LETTER_BYTES = 1 << 20
 
 

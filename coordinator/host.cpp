@@ -1,4 +1,4 @@
-#include "launch/host.h"
+#include "coordinator/host.h"
 
 #include <fmt/core.h>
 #include <sched.h>
