@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "coordinator/collectives.h"
-#include "coordinator/loading.h"
+#include "coordinator/moving.h"
 #include "coordinator/splits.h"
 #include "src/core/sampling.h"
 
@@ -73,39 +73,10 @@ Buffer<std::uint32_t> owners_of(const SplitTree& tree, const Chart& chart, const
   return owners;
 }
 
-std::vector<OwnedRows> sort_by_owner(const OwnedRows& rows, std::span<const std::uint32_t> owners,
-                                     std::size_t ranks) {
-  std::vector<std::size_t> starts(ranks + 1);
-  for (const std::uint32_t owner : owners) ++starts[owner];
-  std::inclusive_scan(starts.begin(), starts.end(), starts.begin());
-  Buffer<Row> order(owners.size());
-  for (auto row = static_cast<Row>(owners.size()); row-- > 0;) order[--starts[owners[row]]] = row;
-  std::vector<OwnedRows> parts(ranks);
-  parallel_for(ranks, [&](std::size_t rank) {
-    parts[rank] = rows.gather(std::span(order).subspan(starts[rank], starts[rank + 1] - starts[rank]));
-  });
-  return parts;
-}
-
 OwnedRows move_to_regions(Transport& transport, const Chart& chart, OwnedRows rows, const Sampler& sampler) {
-  const SplitTree tree = agree_on_splits(transport, chart, rows, sampler);
-  std::vector<OwnedRows> parts = sort_by_owner(rows, owners_of(tree, chart, rows), transport.size());
-  rows = {Points(rows.points.kind(), rows.points.columns()), {}};
-  parts = trade(transport, std::move(parts));
-
-  std::size_t size = 0;
-  for (const OwnedRows& part : parts) size += part.ids.size();
-  agree(transport, [&] { check_share(size); });
-  rows.points.reserve(size);
-  rows.ids.reserve(size);
-  for (OwnedRows& part : parts) {
-    if (!part.ids.empty()) rows.append(std::exchange(part, {}));
-  }
-  if (std::ranges::is_sorted(rows.ids)) return rows;
-  // Rows that were dealt out in turn, or have moved before, arrive interleaved.
-  Buffer<Row> order = all_rows(size);
-  std::ranges::stable_sort(order, {}, [&](Row row) { return rows.ids[row]; });
-  return rows.gather(order);
+  const Buffer<std::uint32_t> owners =
+      owners_of(agree_on_splits(transport, chart, rows, sampler), chart, rows);
+  return move_rows(transport, std::move(rows), owners);
 }
 
 }  // namespace

@@ -5,10 +5,24 @@
 #include <ranges>
 #include <span>
 #include <type_traits>
+#include <utility>
 
 #include "src/core/buffer.h"
 
 namespace rankcover {
+
+// For messages that are laid out by hand. Both move the pointer on.
+template <class T>
+void put_raw(std::byte*& out, const T& value) {
+  std::memcpy(std::exchange(out, out + sizeof value), &value, sizeof value);
+}
+
+template <class T>
+[[nodiscard]] T take_raw(const std::byte*& in) {
+  T value;
+  std::memcpy(&value, std::exchange(in, in + sizeof value), sizeof value);
+  return value;
+}
 
 // Walks plain values, strings, vectors, pairs and anything with a `serialize(archive)` member.
 template <class Derived>

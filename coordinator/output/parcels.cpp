@@ -4,6 +4,7 @@
 #include <cstring>
 #include <numeric>
 
+#include "coordinator/wire.h"
 #include "src/core/parallel.h"
 
 namespace rankcover {
@@ -21,18 +22,6 @@ struct RowLabel {
   std::uint32_t length;
 };
 
-template <class T>
-void put(std::byte*& out, const T& value) {
-  std::memcpy(std::exchange(out, out + sizeof value), &value, sizeof value);
-}
-
-template <class T>
-T take(const std::byte*& in) {
-  T value;
-  std::memcpy(&value, std::exchange(in, in + sizeof value), sizeof value);
-  return value;
-}
-
 template <class Run>
 void with_id_type(const PartLabel& label, const Run& run) {
   label.id_bytes == sizeof(Id) ? run(Id{}) : run(std::uint32_t{});
@@ -41,7 +30,7 @@ void with_id_type(const PartLabel& label, const Run& run) {
 PartLabel label_in(const Bytes& parcel, std::size_t number) {
   if (parcel.empty()) return {};
   const std::byte* in = parcel.data() + number * sizeof(PartLabel);
-  return take<PartLabel>(in);
+  return take_raw<PartLabel>(in);
 }
 
 }  // namespace
@@ -72,13 +61,13 @@ std::vector<Bytes> pack_parcels(std::span<const GraphRows> parts, std::size_t ba
     if (rows.ids.empty()) return;
     std::byte* out = parcels[part / batches].data() + labels[part].start;
     for (std::size_t row = 0; row < rows.ids.size(); ++row)
-      put(out, RowLabel{static_cast<std::uint32_t>(rows.ids[row]),
-                        static_cast<std::uint32_t>(rows.lists[row].size())});
+      put_raw(out, RowLabel{static_cast<std::uint32_t>(rows.ids[row]),
+                            static_cast<std::uint32_t>(rows.lists[row].size())});
     with_id_type(labels[part], [&rows, out]<class Narrow>(Narrow) {
       std::byte* next = out;
       for (const Neighbor& neighbor : rows.lists.neighbors) {
-        put(next, neighbor.distance);
-        put(next, static_cast<Narrow>(neighbor.id));
+        put_raw(next, neighbor.distance);
+        put_raw(next, static_cast<Narrow>(neighbor.id));
       }
     });
   });
@@ -89,7 +78,7 @@ void unpack_parcels(std::span<const Bytes> parcels, std::size_t number, GraphBat
   const auto for_each_row = [&](const Bytes& parcel, const PartLabel& label, const auto& visit) {
     const std::byte* in = parcel.data() + label.start;
     for (std::size_t row = 0; row < label.rows; ++row) {
-      const auto [low_id, length] = take<RowLabel>(in);
+      const auto [low_id, length] = take_raw<RowLabel>(in);
       visit(std::size_t{low_id - static_cast<std::uint32_t>(batch.first_row)}, length);
     }
   };
@@ -109,7 +98,7 @@ void unpack_parcels(std::span<const Bytes> parcels, std::size_t number, GraphBat
       const std::byte* in = parcel.data() + label.start + label.rows * sizeof(RowLabel);
       for_each_row(parcel, label, [&](std::size_t place, std::size_t length) {
         for (Neighbor& neighbor : std::span(out.neighbors).subspan(out.offsets[place], length))
-          neighbor = {take<double>(in), take<Narrow>(in)};
+          neighbor = {take_raw<double>(in), take_raw<Narrow>(in)};
       });
     });
   }

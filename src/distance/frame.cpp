@@ -124,8 +124,7 @@ void Frame::bound_errors() {
   least_error_ = static_cast<float>(error);
 }
 
-Frame::Encoded Frame::encode(RowBytes row, Role role) const {
-  if (verbatim_ && kind_ == Kind::kFloats) return {values_of<float>(row), least_error_};
+Frame::Encoded Frame::convert(RowBytes row, Role role) const {
   thread_local std::vector<float> float_storage;
   float_storage.resize(dimensions());
   const std::span<float> floats = float_storage;

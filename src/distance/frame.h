@@ -17,7 +17,10 @@ class Frame final : public Chart {
     std::span<const float> values;  // Valid until this thread's next call.
     float error;                    // See KeyScale.
   };
-  [[nodiscard]] Encoded encode(RowBytes row, Role role) const;
+  [[nodiscard]] Encoded encode(RowBytes row, Role role) const {
+    return verbatim_ && kind_ == Kind::kFloats ? Encoded{values_of<float>(row), least_error_}
+                                               : convert(row, role);
+  }
 
   [[nodiscard]] const VectorMetric& metric() const { return metric_; }
   [[nodiscard]] std::size_t dimensions() const { return order_.size(); }
@@ -43,6 +46,7 @@ class Frame final : public Chart {
   void choose_origin_and_unit(const Points& sample, double widest_deviation);
   void choose_axes(const std::vector<double>& deviations, std::uint64_t total_rows);
   void bound_errors();
+  [[nodiscard]] Encoded convert(RowBytes row, Role role) const;
 
   const VectorMetric& metric_;
   Kind kind_;

@@ -90,7 +90,7 @@ Cost run_trial(const ChosenIndex& chosen, Goal goal, Work& spent) {
   std::vector<Row> queries;
   for (const Row group : sample_rows(groups.size(), packets))
     queries.insert(queries.end(), groups[group].begin(), groups[group].end());
-  if (!narrow && queries.size() > 16) {
+  if ((!narrow || chosen.space->rough()) && queries.size() > 16) {
     // A filter that lets most rows through is slow to try, and a few queries are enough to show it.
     const Cost glance = cost_of(
         chosen, goal, std::array{queries.front(), queries[queries.size() / 2], queries.back()}, spent);

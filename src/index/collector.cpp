@@ -46,6 +46,28 @@ void Collector::set_limit(std::size_t lane, float limit) {
   if (epsilon_ != 0) reach_[lane] = space_.shorten_limit(*packet_, lane, limit, 1 + epsilon_);
 }
 
+void Collector::scan_home(const Tiles& tiles, std::size_t tile) {
+  const std::size_t size = packet_->rows().size();
+  const auto lanes = [&](const auto& values) { return std::span(values).first(size); };
+  if (by_radius_ || wanted_ > std::min(size, kMostWantedOfSquare) || !space_.holds(*packet_, Role::kQuery) ||
+      !std::ranges::equal(packet_->rows(), tiles.layout()[tile]) ||
+      std::ranges::min(lanes(limits_)) != kNoLimit)
+    return scan(tiles, tile, packet_->lanes());
+  tiles.scan(*packet_, packet_->lanes(), tile, {limits()}, shortlists_);
+  cut_square_of_shortlists(shortlists_, size, wanted_, space_.scale(),
+                           std::ranges::max(lanes(packet_->errors)), limits_);
+  packet_->work.cycles += static_cast<double>(size * (20 + 2 * wanted_));
+  for (std::size_t lane = 0; lane < size; ++lane) {
+    set_limit(lane, limits_[lane]);
+    review_at_[lane] = static_cast<std::uint32_t>(std::min(full_, next_review(lane)));
+  }
+}
+
+// Cutting takes time in proportion to the list, so the list must grow in proportion before the next cut.
+std::size_t Collector::next_review(std::size_t lane) const {
+  return std::max<std::size_t>(wanted_, shortlists_.counts[lane] * 4 / 3 + 2);
+}
+
 void Collector::cut(std::size_t lane) {
   std::uint32_t& count = shortlists_.counts[lane];
   packet_->work.cycles += 40 + count;
@@ -65,8 +87,7 @@ void Collector::review(std::size_t lane) {
     return;
   }
   cut(lane);
-  // Cutting takes time in proportion to the list, so the list must grow in proportion before the next cut.
-  const std::size_t next = std::max<std::size_t>(wanted_, shortlists_.counts[lane] * 4 / 3 + 2);
+  const std::size_t next = next_review(lane);
   if (next <= full_) {
     review_at_[lane] = static_cast<std::uint32_t>(next);
     return;

@@ -44,6 +44,8 @@ class Collector {
     }
     while (due != 0) review(pop_lane(due));
   }
+  // The first scan of a packet whose queries are all in that tile.
+  void scan_home(const Tiles& tiles, std::size_t tile);
   void offer(std::size_t lane, float key, Row row) {
     if (key > limits_[lane]) return;
     shortlists_.push_back(lane, key, row);
@@ -57,6 +59,7 @@ class Collector {
 
  private:
   void review(std::size_t lane);
+  [[nodiscard]] std::size_t next_review(std::size_t lane) const;
   void cut(std::size_t lane);
   void set_limit(std::size_t lane, float limit);
   // Returns the best of the shortlist and of what was settled before, by their true distances. The shortlist

@@ -51,7 +51,7 @@ class RegionTree : public Index {
 
   void search(Collector& collector, std::optional<std::size_t> home) const final {
     LaneMask lanes = collector.packet().lanes();
-    if (home) collector.scan(*leaves_, *home, lanes);
+    if (home) collector.scan_home(*leaves_, *home);
     const std::size_t end = groups().size();
     Traversal traversal{*this, collector, home.value_or(end), 0, end, {regions_, collector}};
     LaneMask unbounded = 0;

@@ -51,57 +51,85 @@ struct TileScan {
     return !hn::AllFalse(kF, least <= hn::Set(kF, limit));
   }
 
+  template <std::size_t kVectors>
+  HWY_INLINE void append(const std::array<Floats, kVectors>& keys, std::size_t lane,
+                         std::size_t first_row) const {
+    Appender appender(out, lane);
+#pragma GCC unroll 4
+    for (std::size_t v = 0; v < kVectors; ++v) {
+      const std::size_t row = first_row + v * kWidth;
+      Floats limit = hn::Set(kF, limits.lanes[lane]);
+      if (limits.rows != nullptr) limit = hn::Max(limit, hn::Load(kF, limits.rows + row));
+      FloatMask keep = keys[v] <= limit;
+      if (v + 1 == kVectors) keep = hn::And(keep, hn::FirstN(kF, tile.size - row));
+      appender.add(keys[v], tile.rows + row, keep);
+    }
+  }
+
+  // Some axes of some rows, few enough to stay in the nearest cache while all the lanes pass.
+  struct Slab {
+    std::size_t first_row;
+    std::size_t begin;
+    std::size_t end;
+    float widest_row_limit;
+    float* partial_keys;
+  };
+
+  // Returns the lanes that are still within their limits.
   template <std::size_t kQueries, std::size_t kVectors>
-  HWY_INLINE LaneMask strip(const std::array<std::size_t, kQueries>& lanes, std::size_t first_row,
-                            float widest_row_limit) const {
+  HWY_INLINE LaneMask add_slab(const std::array<std::size_t, kQueries>& lanes, const Slab& slab) const {
+    const auto partial = [&](std::size_t q, std::size_t v) {
+      return slab.partial_keys + (lanes[q] * kVectors + v) * kWidth;
+    };
     Keys<kQueries, kVectors> keys;
 #pragma GCC unroll 4
     for (std::size_t q = 0; q < kQueries; ++q) {
 #pragma GCC unroll 4
-      for (std::size_t v = 0; v < kVectors; ++v) keys[q][v] = hn::Zero(kF);
+      for (std::size_t v = 0; v < kVectors; ++v)
+        keys[q][v] = slab.begin == 0 ? hn::Zero(kF) : hn::Load(kF, partial(q, v));
     }
-    for (std::size_t begin = 0, end = lead; begin < axes.count;
-         begin = end, end = std::min(axes.count, end + 48)) {
-      add_axes(keys, lanes, first_row, begin, end);
-      bool alive = false;
+    add_axes(keys, lanes, slab.first_row, slab.begin, slab.end);
+    LaneMask alive = 0;
+#pragma GCC unroll 4
+    for (std::size_t q = 0; q < kQueries; ++q)
+      alive |=
+          static_cast<LaneMask>(any_within(keys[q], std::max(limits.lanes[lanes[q]], slab.widest_row_limit)))
+          << lanes[q];
+    if (slab.end != axes.count) {
 #pragma GCC unroll 4
       for (std::size_t q = 0; q < kQueries; ++q) {
-        alive |= any_within(keys[q], std::max(limits.lanes[lanes[q]], widest_row_limit));
-      }
-      if (!alive) return 0;
-    }
-    LaneMask grown = 0;
 #pragma GCC unroll 4
-    for (std::size_t q = 0; q < kQueries; ++q) {
-      Appender appender(out, lanes[q]);
-#pragma GCC unroll 4
-      for (std::size_t v = 0; v < kVectors; ++v) {
-        const std::size_t row = first_row + v * kWidth;
-        Floats limit = hn::Set(kF, limits.lanes[lanes[q]]);
-        if (limits.rows != nullptr) limit = hn::Max(limit, hn::Load(kF, limits.rows + row));
-        FloatMask keep = keys[q][v] <= limit;
-        if (v + 1 == kVectors) keep = hn::And(keep, hn::FirstN(kF, tile.size - row));
-        appender.add(keys[q][v], tile.rows + row, keep);
+        for (std::size_t v = 0; v < kVectors; ++v) hn::Store(keys[q][v], kF, partial(q, v));
       }
-      grown |= lane_bit(lanes[q]);
+    } else if (alive != 0) {
+#pragma GCC unroll 4
+      for (std::size_t q = 0; q < kQueries; ++q) append(keys[q], lanes[q], slab.first_row);
     }
-    return grown;
+    return alive;
   }
 
   LaneMask run(LaneMask active) const {
+    constexpr std::size_t kSlabAxes = 64;
     const float row_limit =
         limits.rows == nullptr ? 0 : *std::max_element(limits.rows, limits.rows + tile.size);
     LaneMask grown = 0;
     for_each_strip<4>(tile.size, [&]<std::size_t kVectors>(std::size_t first_row) HWY_ATTR {
-      LaneMask left = active;
-      // Two queries share each load, unless arithmetic is the bottleneck anyway.
-      if constexpr (kNorm != Norm::kPowers && !kPeriodic) {
-        while ((left & (left - 1)) != 0) {
-          const std::size_t first = pop_lane(left);
-          grown |= strip<2, kVectors>({first, pop_lane(left)}, first_row, row_limit);
+      HWY_ALIGN std::array<float, kLanes * kVectors * kWidth> partial_keys;
+      LaneMask alive = active;
+      for (Slab slab{first_row, 0, lead, row_limit, partial_keys.data()};
+           slab.begin < axes.count && alive != 0;
+           slab.begin = std::exchange(slab.end, std::min(axes.count, slab.end + kSlabAxes))) {
+        LaneMask left = std::exchange(alive, 0);
+        // Two queries share each load, unless arithmetic is the bottleneck anyway.
+        if constexpr (kNorm != Norm::kPowers && !kPeriodic) {
+          while ((left & (left - 1)) != 0) {
+            const std::size_t first = pop_lane(left);
+            alive |= add_slab<2, kVectors>({first, pop_lane(left)}, slab);
+          }
         }
+        while (left != 0) alive |= add_slab<1, kVectors>({pop_lane(left)}, slab);
       }
-      while (left != 0) grown |= strip<1, kVectors>({pop_lane(left)}, first_row, row_limit);
+      grown |= alive;
     });
     return grown;
   }

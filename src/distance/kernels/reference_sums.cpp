@@ -45,12 +45,13 @@ HWY_INLINE std::array<double, kSums> fold(std::size_t columns, const Terms& term
 #pragma GCC unroll 8
       for (std::size_t p = 0; p < kPartials / kStep; ++p) {
         const auto some = terms(kWide, column + p * kStep);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
         for (std::size_t s = 0; s < kSums; ++s) {
           partials[p][s] = kLargest ? hn::Max(partials[p][s], some[s]) : partials[p][s] + some[s];
         }
       }
     }
+#pragma GCC unroll 8
     for (std::size_t s = 0; s < kSums; ++s) {
       HWY_ALIGN std::array<double, kPartials> lanes;
       for (std::size_t p = 0; p < kPartials / kStep; ++p) hn::Store(partials[p][s], kWide, &lanes[p * kStep]);
@@ -59,27 +60,56 @@ HWY_INLINE std::array<double, kSums> fold(std::size_t columns, const Terms& term
   }
   for (; column < columns; ++column) {
     const auto some = terms(SingleTag(), column);
+#pragma GCC unroll 8
     for (std::size_t s = 0; s < kSums; ++s) totals[s] = join(totals[s], hn::GetLane(some[s]));
   }
   return totals;
 }
 
+// Folds the `kSums` values that `terms(tag, column, stored)` gives for each of the rows, and passes them to
+// `take(i, sums)`. Each sum is a chain of additions and each row a stream from memory, so several go at once.
+template <std::size_t kSums, bool kLargest, class T, class Terms, class Take>
+HWY_INLINE void fold_rows(const Points& points, std::span<const Row> rows, const Terms& terms,
+                          const Take& take) {
+  static_assert(kSums <= 2);
+  constexpr std::size_t kTogether = 4;
+  const auto clamped = [&](std::size_t i) { return std::min(i, rows.size() - 1); };
+  for (std::size_t first = 0; first < rows.size(); first += kTogether) {
+    std::array<const T*, 2 * kTogether> stored;
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < 2 * kTogether; ++i)
+      stored[i] = points.row<T>(rows[clamped(first + i)]).data();
+    const auto sums =
+        fold<kTogether * kSums, kLargest>(points.columns(), [&](auto tag, std::size_t at) HWY_ATTR {
+          std::array<hn::Vec<decltype(tag)>, kTogether * kSums> all;
+#pragma GCC unroll 4
+          for (std::size_t i = 0; i < kTogether; ++i) {
+            if (hn::MaxLanes(tag) > 1) __builtin_prefetch(stored[kTogether + i] + at);
+            const auto some = terms(tag, at, load_doubles(tag, stored[i] + at));
+            all[i * kSums] = some.front();
+            all[i * kSums + kSums - 1] = some.back();
+          }
+          return all;
+        });
+    // Past the end, the last row is repeated.
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < kTogether; ++i) take(clamped(first + i), &sums[i * kSums]);
+  }
+}
+
 template <Norm kNorm, bool kPlain, class T>
 void sum_differences(const ColumnRules& rules, const T* query, const Points& points,
-                     std::span<const Row> rows, double* sums) {
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (points.columns() > kVector && i + 1 < rows.size()) points.prefetch(rows[i + 1]);
-    const T* stored = points.row<T>(rows[i]).data();
-    sums[i] = fold<1, kNorm == Norm::kMax>(points.columns(), [&](auto tag, std::size_t at) HWY_ATTR {
-      auto term = load_doubles(tag, query + at) - load_doubles(tag, stored + at);
-      if (!kPlain || kNorm != Norm::kSquares) term = hn::Abs(term);
-      if (!kPlain && !rules.periods.empty())
-        term = hn::Min(term, load_doubles(tag, &rules.periods[at]) - term);
-      if (kNorm == Norm::kSquares) term = term * term;
-      if (!kPlain && !rules.weights.empty()) term = term * load_doubles(tag, &rules.weights[at]);
-      return std::array{term};
-    })[0];
-  }
+                     std::span<const Row> rows, double* out) {
+  const auto terms = [&](auto tag, std::size_t at, auto stored) HWY_ATTR {
+    auto term = load_doubles(tag, query + at) - stored;
+    if (!kPlain || kNorm != Norm::kSquares) term = hn::Abs(term);
+    if (!kPlain && !rules.periods.empty()) term = hn::Min(term, load_doubles(tag, &rules.periods[at]) - term);
+    if (kNorm == Norm::kSquares) term = term * term;
+    if (!kPlain && !rules.weights.empty()) term = term * load_doubles(tag, &rules.weights[at]);
+    return std::array{term};
+  };
+  fold_rows<1, kNorm == Norm::kMax, T>(points, rows, terms,
+                                       [&](std::size_t i, const double* sums) { out[i] = sums[0]; });
 }
 
 template <bool kDiagonals>
@@ -122,6 +152,22 @@ Products products(Kind kind, std::span<const double> weights, RowBytes first, Ro
   return sum_products<false>(kind, weights, first, second, first_scale, second_scale);
 }
 
+void row_products(std::span<const double> weights, RowBytes query, const Points& points,
+                  std::span<const Row> rows, Products* out) {
+  const double squares = products(points.kind(), weights, query, query, 1, 1).cross;
+  visit_dense(points.kind(), [&]<class T>(T) HWY_ATTR {
+    const auto terms = [&](auto tag, std::size_t at, auto stored) HWY_ATTR {
+      const auto own = load_doubles(tag, values_of<T>(query).data() + at);
+      if (weights.empty()) return std::array{stored * stored, own * stored};
+      const auto weight = load_doubles(tag, &weights[at]);
+      return std::array{stored * stored * weight, own * stored * weight};
+    };
+    fold_rows<2, false, T>(points, rows, terms, [&](std::size_t i, const double* sums) {
+      out[i] = {squares, sums[0], sums[1]};
+    });
+  });
+}
+
 Products diagonals(Kind kind, std::span<const double> weights, RowBytes first, RowBytes second,
                    double first_scale, double second_scale) {
   return sum_products<true>(kind, weights, first, second, first_scale, second_scale);
@@ -135,6 +181,7 @@ namespace rankcover {
 
 HWY_EXPORT(differences);
 HWY_EXPORT(products);
+HWY_EXPORT(row_products);
 HWY_EXPORT(diagonals);
 
 void difference_sums(Norm norm, const ColumnRules& rules, RowBytes query, const Points& points,
@@ -145,6 +192,11 @@ void difference_sums(Norm norm, const ColumnRules& rules, RowBytes query, const 
 Products product_sums(Kind kind, std::span<const double> weights, RowBytes first, RowBytes second,
                       double first_scale, double second_scale) {
   return HWY_DYNAMIC_DISPATCH(products)(kind, weights, first, second, first_scale, second_scale);
+}
+
+void row_product_sums(std::span<const double> weights, RowBytes query, const Points& points,
+                      std::span<const Row> rows, Products* out) {
+  HWY_DYNAMIC_DISPATCH(row_products)(weights, query, points, rows, out);
 }
 
 Products diagonal_sums(Kind kind, std::span<const double> weights, RowBytes first, RowBytes second,

@@ -30,7 +30,10 @@ struct Products {
 // Sums over the values times `first_scale` and `second_scale`.
 [[nodiscard]] Products product_sums(Kind kind, std::span<const double> weights, RowBytes first,
                                     RowBytes second, double first_scale = 1, double second_scale = 1);
-// The same, but of the difference and the sum of the scaled rows.
+// The same, unscaled, for the query and each row.
+void row_product_sums(std::span<const double> weights, RowBytes query, const Points& points,
+                      std::span<const Row> rows, Products* out);
+// As product_sums(), but of the difference and the sum of the scaled rows.
 [[nodiscard]] Products diagonal_sums(Kind kind, std::span<const double> weights, RowBytes first,
                                      RowBytes second, double first_scale, double second_scale);
 

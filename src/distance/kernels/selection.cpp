@@ -45,6 +45,56 @@ HWY_INLINE float pivot_above(const float* keys, std::size_t count, std::size_t w
   return hn::GetLane(hn::MinOfLanes(kF, least));
 }
 
+// The same for long lists, by halving a range of values. It stops once few keys too many are left.
+HWY_INLINE float bisect_above(float* keys, std::size_t count, std::size_t wanted, float limit) {
+  constexpr int kMostRounds = 24;
+  hn::StoreU(hn::Set(kF, kNoLimit), kF, keys + count);
+  float low = 0;
+  float high = limit == kNoLimit ? *std::max_element(keys, keys + count) : limit;
+  for (int round = 0; round < kMostRounds && low < high * (1 - 0x1p-12F); ++round) {
+    const float middle = low / 2 + std::min(high, KeyScale::kSaturated) / 2;
+    std::size_t within = 0;
+    for (std::size_t first = 0; first < count; first += kWidth)
+      within += hn::CountTrue(kF, hn::LoadU(kF, keys + first) <= hn::Set(kF, middle));
+    (within < wanted ? low : high) = middle;
+    if (within - wanted <= wanted / 32) break;
+  }
+  return high;
+}
+
+// An insertion sort of each column's least values, with a column in each SIMD lane.
+template <std::size_t kKept>
+void least_of_columns(Shortlists& square, std::size_t size, std::size_t wanted, float* out) {
+  for (std::size_t column = 0; column < size; column += kWidth) {
+    std::array<Floats, kKept> least;
+#pragma GCC unroll 16
+    for (Floats& kept : least) kept = hn::Set(kF, kNoLimit);
+    for (std::size_t row = 0; row < size; ++row) {
+      const Floats next = hn::Load(kF, square.keys(row) + column);
+#pragma GCC unroll 16
+      for (std::size_t i = kKept - 1; i > 0; --i) least[i] = hn::Min(least[i], hn::Max(least[i - 1], next));
+      least[0] = hn::Min(least[0], next);
+    }
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < kKept; ++i) {
+      if (i + 1 == wanted) hn::Store(least[i], kF, out + column);
+    }
+  }
+}
+
+HWY_INLINE std::size_t keep_within(float* keys, Row* rows, std::size_t count, float limit) {
+  const Floats bound = hn::Set(kF, limit);
+  std::size_t kept = 0;
+  for (std::size_t first = 0; first < count; first += kWidth) {
+    const Floats some = hn::LoadU(kF, keys + first);
+    const FloatMask keep = hn::And(some <= bound, hn::FirstN(kF, std::min(kWidth, count - first)));
+    store_kept(kR, hn::LoadU(kR, rows + first), keep, rows + kept);
+    store_kept(kF, some, keep, keys + kept);
+    kept += hn::CountTrue(kF, keep);
+  }
+  return kept;
+}
+
 constexpr std::size_t kMostToRank = 2 * kVector;
 
 HWY_INLINE void sort_by_ranking(float* keys, Row* rows, std::size_t count) {
@@ -75,19 +125,34 @@ HWY_INLINE void sort_by_ranking(float* keys, Row* rows, std::size_t count) {
 std::size_t cut(float* keys, Row* rows, std::size_t count, std::size_t wanted, const KeyScale& scale,
                 float error, float& limit) {
   constexpr std::size_t kFew = std::min<std::size_t>(4, kVector / kWidth);
-  const float pivot = count <= kFew * kWidth ? pivot_above<kFew>(keys, count, wanted)
-                                             : pivot_above<2 * kFew>(keys, count, wanted);
-  limit = std::min(limit, scale.widen(pivot, error));
-  const Floats bound = hn::Set(kF, limit);
-  std::size_t kept = 0;
-  for (std::size_t first = 0; first < count; first += kWidth) {
-    const Floats some = hn::LoadU(kF, keys + first);
-    const FloatMask keep = hn::And(some <= bound, hn::FirstN(kF, std::min(kWidth, count - first)));
-    store_kept(kR, hn::LoadU(kR, rows + first), keep, rows + kept);
-    store_kept(kF, some, keep, keys + kept);
-    kept += hn::CountTrue(kF, keep);
+  float pivot = 0;
+  if (count <= kFew * kWidth) {
+    pivot = pivot_above<kFew>(keys, count, wanted);
+  } else if (count <= kTileRows + kVector) {
+    pivot = pivot_above<2 * kFew>(keys, count, wanted);
+  } else {
+    pivot = bisect_above(keys, count, wanted, limit);
   }
-  return kept;
+  limit = std::min(limit, scale.widen(pivot, error));
+  return keep_within(keys, rows, count, limit);
+}
+
+void cut_square(Shortlists& square, std::size_t size, std::size_t wanted, const KeyScale& scale, float error,
+                float* limits) {
+  if (wanted <= 2) {
+    least_of_columns<2>(square, size, wanted, limits);
+  } else if (wanted <= 6) {
+    least_of_columns<6>(square, size, wanted, limits);
+  } else if (wanted <= 11) {
+    least_of_columns<11>(square, size, wanted, limits);
+  } else {
+    least_of_columns<kMostWantedOfSquare>(square, size, wanted, limits);
+  }
+  for (std::size_t lane = 0; lane < size; ++lane) limits[lane] = scale.widen(limits[lane], error);
+  for (std::size_t lane = 0; lane < size; ++lane) {
+    square.counts[lane] =
+        static_cast<std::uint32_t>(keep_within(square.keys(lane), square.rows(lane), size, limits[lane]));
+  }
 }
 
 void sort(float* keys, Row* rows, std::size_t count) {
@@ -114,11 +179,17 @@ HWY_AFTER_NAMESPACE();
 namespace rankcover {
 
 HWY_EXPORT(cut);
+HWY_EXPORT(cut_square);
 HWY_EXPORT(sort);
 
 std::size_t cut_shortlist(float* keys, Row* rows, std::size_t count, std::size_t wanted,
                           const KeyScale& scale, float error, float& limit) {
   return HWY_DYNAMIC_DISPATCH(cut)(keys, rows, count, wanted, scale, error, limit);
+}
+
+void cut_square_of_shortlists(Shortlists& square, std::size_t size, std::size_t wanted, const KeyScale& scale,
+                              float error, PerLane<float>& limits) {
+  HWY_DYNAMIC_DISPATCH(cut_square)(square, size, wanted, scale, error, limits.data());
 }
 
 void sort_shortlist(float* keys, Row* rows, std::size_t count) {

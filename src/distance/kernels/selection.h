@@ -13,6 +13,13 @@ namespace rankcover {
 std::size_t cut_shortlist(float* keys, Row* rows, std::size_t count, std::size_t wanted,
                           const KeyScale& scale, float error, float& limit);
 
+// The same for the first `size` lanes at once, where each lists all of their rows in order. Lane i's key for
+// row j then serves as lane j's for row i, so the lists can be read across. `error` is the largest of the
+// lanes'.
+inline constexpr std::size_t kMostWantedOfSquare = 16;
+void cut_square_of_shortlists(Shortlists& square, std::size_t size, std::size_t wanted, const KeyScale& scale,
+                              float error, PerLane<float>& limits);
+
 // Sorts by key, then row.
 void sort_shortlist(float* keys, Row* rows, std::size_t count);
 

@@ -67,6 +67,17 @@ class DirectionMetric : public VectorMetric {
  protected:
   [[nodiscard]] const Weights& weights() const { return directions_.sums().weights; }
 
+  template <class Distance>
+  void from_products(RowBytes query, const Points& points, std::span<const Row> rows, double* out,
+                     const Distance& distance) const {
+    std::array<Products, 256> sums;
+    for (std::size_t first = 0; first < rows.size(); first += sums.size()) {
+      const std::span<const Row> some = rows.subspan(first, std::min(sums.size(), rows.size() - first));
+      row_product_sums(weights().values(), query, points, some, sums.data());
+      for (std::size_t i = 0; i < some.size(); ++i) *out++ = distance(points[some[i]], sums[i]);
+    }
+  }
+
   Directions<DenseSums> directions_;
 };
 
@@ -77,7 +88,8 @@ class Cosine final : public DirectionMetric {
 
   void distances(RowBytes query, const Points& points, std::span<const Row> rows,
                  double* out) const override {
-    for_each_row(points, rows, out, [&](RowBytes row) { return directions_.cosine(query, row); });
+    from_products(query, points, rows, out,
+                  [&](RowBytes row, const Products& sums) { return directions_.cosine(query, row, sums); });
   }
   double length(RowBytes /*query*/, double distance) const override { return chord_of_cosine(distance); }
   double distance_at(double length) const override { return cosine_of_chord(length); }
@@ -108,7 +120,7 @@ class Dot final : public DirectionMetric {
 
   void distances(RowBytes query, const Points& points, std::span<const Row> rows,
                  double* out) const override {
-    for_each_row(points, rows, out, [&](RowBytes row) { return directions_.dot(query, row); });
+    from_products(query, points, rows, out, [](RowBytes, const Products& sums) { return 0 - sums.cross; });
   }
   double length(RowBytes query, double distance) const override {
     return std::sqrt(directions_.squared_chord_of_dot(query, distance, longest_));

@@ -33,7 +33,10 @@ class Directions {
   [[nodiscard]] const Sums& sums() const { return sums_; }
 
   [[nodiscard]] double cosine(RowBytes first, RowBytes second) const {
-    const Products sums = products(first, second).sums;
+    return cosine(first, second, sums_.products(first, second, 1, 1));
+  }
+  [[nodiscard]] double cosine(RowBytes first, RowBytes second, const Products& unscaled) const {
+    const Products sums = in_range(first, second, unscaled).sums;
     if (sums.cross == 0) return 1;
     return std::clamp(1 - sums.cross / std::sqrt(sums.first_squared * sums.second_squared), 0.0, 2.0);
   }
@@ -41,7 +44,8 @@ class Directions {
   // From the diagonals of the unit vectors' rhombus, which unlike the arc cosine stays accurate near 0 and
   // pi.
   [[nodiscard]] double angle(RowBytes first, RowBytes second) const {
-    const auto [sums, first_scale, second_scale] = products(first, second);
+    const auto [sums, first_scale, second_scale] =
+        in_range(first, second, sums_.products(first, second, 1, 1));
     // Right angles must tie with each other and with the zero rows.
     if (sums.cross == 0) return kRightAngle;
     const Products diagonals = sums_.diagonals(first, second, first_scale / std::sqrt(sums.first_squared),
@@ -88,8 +92,7 @@ class Directions {
     return largest == 0 ? 1 : std::ldexp(1.0, std::min(-std::ilogb(largest), 1000));
   }
 
-  [[nodiscard]] Scaled products(RowBytes first, RowBytes second) const {
-    const Products sums = sums_.products(first, second, 1, 1);
+  [[nodiscard]] Scaled in_range(RowBytes first, RowBytes second, const Products& sums) const {
     if (safe(sums.first_squared) && safe(sums.second_squared)) return {sums, 1, 1};
     const double first_scale = safe_scale(first);
     const double second_scale = safe_scale(second);

@@ -68,7 +68,7 @@ class FloatTiles final : public Tiles {
       : Tiles(std::move(rows), space.cycles_per_pair()),
         axes_(space.frame().all_axes()),
         lead_(lead_decides(space.frame()) ? space.frame().axes().count
-                                          : std::min<std::size_t>(48, axes_.count)),
+                                          : std::min<std::size_t>(64, axes_.count)),
         values_(layout().slots() * axes_.count) {
     parallel_ranges(layout().size(), 32, [&](std::size_t begin, std::size_t end) {
       for (std::size_t tile = begin; tile < end; ++tile)
@@ -91,7 +91,16 @@ class FloatTiles final : public Tiles {
     const std::span<const std::uint32_t> order = space.frame().order();
     const std::span<const Row> padded = layout().padded(tile);
     float* values = values_.data() + layout().first_slot(tile) * order.size();
-    // A vector's rows are gathered first, so that the tile is written a whole cache line at a time.
+    if (order.size() <= kVector) {
+      for (std::size_t place = 0; place < padded.size(); ++place) {
+        if (place < upcoming.size()) space.points().prefetch(upcoming[place]);
+        const float* row = space.frame().encode(space.points()[padded[place]], Role::kStored).values.data();
+        for (std::size_t axis = 0; axis < order.size(); ++axis)
+          values[axis * padded.size() + place] = row[order[axis]];
+      }
+      return;
+    }
+    // Of wide rows, a vector's are gathered first, so that the tile is written a whole cache line at a time.
     thread_local Buffer<float> storage;
     storage.resize(kVector * order.size());
     float* gathered = storage.data();
