@@ -167,6 +167,36 @@ LoadedData load_data(Transport& transport, const InputRequest& input, RowForm fo
   return data;
 }
 
+LoadedData adopt_data(Transport& transport, Points points, std::string name) {
+  struct Part {
+    std::size_t rows;
+    Kind kind;
+    std::size_t columns;
+  };
+  const std::vector<Part> parts = gather_all(transport, Part{points.size(), points.kind(), points.columns()});
+  // A rank without rows need not know their shape.
+  const Part fullest = std::ranges::max(parts, {}, &Part::rows);
+  if (points.size() == 0) points = Points(fullest.kind, fullest.columns);
+  agree(transport, [&] {
+    check_share(points.size());
+    const Kind kind = points.kind();
+    if (is_dense(kind) ? is_dense(fullest.kind) && points.columns() == fullest.columns : kind == fullest.kind)
+      return;
+    throw InputError("{}: rank {} has {} rows of {} columns, but another has {} rows of {}", name,
+                     transport.rank(), name_of(kind), points.columns(), name_of(fullest.kind),
+                     fullest.columns);
+  });
+  reconcile_kinds(transport, points);
+  LoadedData data;
+  data.name = std::move(name);
+  Share share{{std::move(points), {}}, {}};
+  for (std::size_t rank = 0; rank < parts.size(); data.total_rows += parts[rank++].rows) {
+    if (rank == transport.rank()) share.number_from(data.total_rows);
+  }
+  data.rows = std::move(share.rows);
+  return data;
+}
+
 std::unique_ptr<Reader> open_input(const InputRequest& input, RowForm form) {
   return open_file_set(input.files, read_options(input, form));
 }

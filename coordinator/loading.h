@@ -45,6 +45,9 @@ struct LoadedData {
 
 [[nodiscard]] LoadedData load_data(Transport& transport, const InputRequest& input, RowForm form);
 
+// Numbers the rows that the ranks hold in memory, rank after rank. `name` is for messages.
+[[nodiscard]] LoadedData adopt_data(Transport& transport, Points points, std::string name);
+
 // For one rank that goes through the rows in batches.
 [[nodiscard]] std::unique_ptr<Reader> open_input(const InputRequest& input, RowForm form);
 // How to read the rows a second time. No files if one is a pipe.

@@ -54,17 +54,7 @@ class GraphInMemory : public GraphReceiver {
 
   void expect(const Schedule& schedule) override {
     most_batch_edges_ = schedule.batch_edges;
-    const auto memory = static_cast<double>(
-        std::min<std::uint64_t>(request_.memory_bytes, sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)));
-    const double bytes = own_share_ * schedule.edges * sizeof(Neighbor);
-    agree(transport_, [&] {
-      if (bytes <= memory) return;
-      throw InputError(
-          "the graph would have about {:.3g} edges and need {} in one process, which has {} of memory; ask "
-          "for "
-          "fewer neighbours",
-          schedule.edges, spell_size(bytes), spell_size(memory));
-    });
+    check_lists_fit(transport_, own_share_ * schedule.edges, request_.memory_bytes);
   }
 
  protected:
@@ -136,6 +126,18 @@ class StayingInShards final : public GraphInMemory {
 };
 
 }  // namespace
+
+void check_lists_fit(Transport& transport, double own_neighbors, std::uint64_t memory_bytes) {
+  static const std::uint64_t physical_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  const auto memory = static_cast<double>(std::min(memory_bytes, physical_bytes));
+  const double bytes = own_neighbors * sizeof(Neighbor);
+  agree(transport, [&] {
+    if (bytes <= memory) return;
+    throw InputError(
+        "one process would hold about {:.3g} neighbours in {}, but it has {} of memory; ask for fewer",
+        own_neighbors, spell_size(bytes), spell_size(memory));
+  });
+}
 
 JobSummary stream_own_graph(Transport& transport, GraphRequest request, LoadedData data,
                             const TakeBatches& take, JobObserver& observer) {

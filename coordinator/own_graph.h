@@ -13,6 +13,9 @@ struct ShardGraph {
   JobSummary summary;
 };
 
+// Collective. Refuses results that are too large for the budget or for the host.
+void check_lists_fit(Transport& transport, double own_neighbors, std::uint64_t memory_bytes = UINT64_MAX);
+
 // Both are collective. The request's files and checkpoint are not used.
 
 // Each rank gets back the neighbours of the rows that it brought.

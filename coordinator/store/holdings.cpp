@@ -86,6 +86,17 @@ void Holdings::make_room_for(Kind kind) {
   for (HeldShard& shard : shards) shard.rows.points.widen(kind, schema.columns);
 }
 
+void Holdings::heap_up() {
+  OwnedRows heap = std::move(shards.front().rows);
+  for (HeldShard& shard : std::span(shards).subspan(1)) heap.append(std::exchange(shard.rows, {}));
+  if (!zero_ids.empty()) heap.append(aside);
+  aside = {};
+  zero_ids.clear();
+  shards.clear();
+  shards.push_back({std::move(heap)});
+  in_shards = same_chart = false;
+}
+
 Holdings hold_index(Transport& transport, Snapshot& snapshot) {
   Holdings held;
   snapshot.read_consistently([&] { held = read_holdings(transport, snapshot); });

@@ -19,11 +19,17 @@ struct Holdings {
   std::vector<Id> zero_ids;  // Rows without direction that are no longer among the shards' rows.
   // Whether the principal axes and the saved choices still suit the rows.
   bool same_chart = false;
+  // Whether the shards are to serve many jobs. Rows that they could not give back are then set aside, in any
+  // order: those without direction, or all if a weight of 0 wipes out a column.
+  bool lasting = false;
+  OwnedRows aside;
 
   // The request has the schema's metric, but perhaps other weights.
   void search_for(const SearchRequest& search);
   // Gives the rows a wider number type, if they need it to be compared with rows that are read as `kind`.
   void make_room_for(Kind kind);
+  // Makes one heap of a lasting index's rows, and forgets what was settled for them.
+  void heap_up();
 };
 
 // Both are collective.

@@ -25,4 +25,21 @@ std::vector<ListedId> read_id_list(const std::filesystem::path& path) {
   return ids;
 }
 
+std::string why_absent(Id id, Id next_id) {
+  return id < next_id ? "it was removed earlier" : fmt::format("its ids are below {}", next_id);
+}
+
+void drop_rows(OwnedRows& rows, std::span<const Id> removed) {
+  if (removed.empty()) return;
+  Buffer<Row> kept;
+  auto next = removed.begin();
+  for (Row row = 0; row < rows.ids.size(); ++row) {
+    const Id id = rows.ids[row];
+    if (row != 0 && id < rows.ids[row - 1]) next = std::ranges::lower_bound(removed, id);
+    while (next != removed.end() && *next < id) ++next;
+    if (next == removed.end() || *next != id) kept.push_back(row);
+  }
+  rows.keep(kept);
+}
+
 }  // namespace rankcover

@@ -94,9 +94,7 @@ class Change {
                          [&](const ListedId& one) { return !std::ranges::binary_search(present, one.id); });
     const ListedId first = std::ranges::min(absent, {}, &ListedId::line);
     throw InputError("{}, line {}: id {} is not in {}: {}; nothing was removed", file, first.line, first.id,
-                     snapshot_.folder().string(),
-                     first.id < manifest_.next_id ? "it was removed earlier"
-                                                  : fmt::format("its ids are below {}", manifest_.next_id));
+                     snapshot_.folder().string(), why_absent(first.id, manifest_.next_id));
   }
 
   void make_geometry(double longest) {
@@ -105,17 +103,6 @@ class Change {
     for (const OwnedRows& part : samples_) sample.append(part);
     geometry_.emplace(transport_, manifest_.schema, longest, std::move(sample), manifest_.rows(),
                       &tables_.axes);
-  }
-
-  void drop_removed(OwnedRows& rows) const {
-    if (removed_.empty()) return;
-    Buffer<Row> kept;
-    auto next = removed_.begin();
-    for (Row row = 0; row < rows.ids.size(); ++row) {
-      while (next != removed_.end() && *next < rows.ids[row]) ++next;
-      if (next == removed_.end() || *next != rows.ids[row]) kept.push_back(row);
-    }
-    rows.keep(kept);
   }
 
   // Returns how many there are.
@@ -132,7 +119,7 @@ class Change {
     const std::vector<std::size_t> own = dealt_to(transport_, touched.size());
     writer_.write_some(manifest_, *geometry_, touched, true, [&](std::size_t place) {
       HeldShard held = snapshot_.read_shard(touched[own[place]], arrivals[place].ids.size());
-      drop_removed(held.rows);
+      drop_rows(held.rows, removed_);
       held.rows.append(arrivals[place]);
       return held;
     });
@@ -144,7 +131,7 @@ class Change {
     agree(transport_, [&] {
       for (const std::size_t number : dealt_to(transport_, sizes_.size())) {
         OwnedRows some = snapshot_.read_shard(number).rows;
-        drop_removed(some);
+        drop_rows(some, removed_);
         rows.append(some);
       }
       rows.append(std::exchange(added_, {}));

@@ -12,8 +12,7 @@
 namespace rankcover {
 namespace {
 
-// Queries may ask for anything. Trials go by this.
-Goal likeliest_goal(const SearchRequest& search) { return {.count = search.k.value_or(10)}; }
+Goal likeliest_goal(const SearchRequest& search) { return {.count = search.k.value_or(kLikeliestCount)}; }
 
 }  // namespace
 

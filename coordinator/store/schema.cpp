@@ -127,11 +127,19 @@ LoadedData load_for_index(Transport& transport, const InputRequest& input, Schem
                           SharedTables& tables) {
   LoadedData data = load_data(transport, input, schema.row_form());
   narrow_together(transport, data.rows.points);
-  schema.kind = data.rows.points.kind();
-  schema.columns = data.rows.points.columns();
   schema.selected_columns = input.columns;
   agree(transport, [&] {
     if (data.total_rows == 0) throw InputError("{} has 0 rows", data.name);
+  });
+  adopt_for_index(transport, data, schema, tables);
+  return data;
+}
+
+void adopt_for_index(Transport& transport, LoadedData& data, Schema& schema, SharedTables& tables) {
+  schema.kind = data.rows.points.kind();
+  schema.columns = data.rows.points.columns();
+  agree(transport, [&] {
+    if (schema.search.tfidf && data.total_rows == 0) throw InputError("--tfidf needs rows to count words in");
     std::ignore = schema.metric();
   });
   if (schema.search.tfidf) {
@@ -139,7 +147,6 @@ LoadedData load_for_index(Transport& transport, const InputRequest& input, Schem
     tables.tfidf_rows = data.total_rows;
   }
   agree(transport, [&] { schema.convert(data.rows, tables, data.name); });
-  return data;
 }
 
 std::vector<Id> make_searchable(const Schema& schema, const Metric& metric, OwnedRows& rows) {

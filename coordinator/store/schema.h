@@ -9,6 +9,9 @@
 
 namespace rankcover {
 
+// Queries may ask for anything. Trials go by this k, unless they are given another.
+inline constexpr std::uint64_t kLikeliestCount = 10;
+
 struct Schema {
   // The metric, the index and the seed, and what the index was built to find.
   SearchRequest search;
@@ -42,6 +45,8 @@ void narrow(Points& points);
 // the TF-IDF counts.
 [[nodiscard]] LoadedData load_for_index(Transport& transport, const InputRequest& input, Schema& schema,
                                         SharedTables& tables);
+// Collective. The same for rows at hand, which are in their narrowest type.
+void adopt_for_index(Transport& transport, LoadedData& data, Schema& schema, SharedTables& tables);
 // Collective. Narrows all ranks' rows as far as they can go together.
 void narrow_together(Transport& transport, Points& points);
 

@@ -7,11 +7,28 @@
 #include "src/index/registry.h"
 
 namespace rankcover {
+namespace {
+
+Goal goal_for(const SearchRequest& search) {
+  return {.count = search.k.value_or(Goal::kAll), .radius = search.radius, .epsilon = search.epsilon};
+}
+
+bool wipes_columns(const Schema& schema) { return std::ranges::count(schema.search.metric.weights, 0) != 0; }
+
+void set_aside(const OwnedRows& rows, const Metric& metric, Holdings& held) {
+  if (wipes_columns(held.schema)) return held.aside.append(rows);
+  if (!metric.zero_row_distance()) return;
+  std::vector<Row> zeros;
+  for (Row row = 0; row < rows.ids.size(); ++row) {
+    if (metric.is_zero_row(rows.points[row])) zeros.push_back(row);
+  }
+  held.aside.append(rows.gather(zeros));
+}
+
+}  // namespace
 
 ShardSet::ShardSet(Transport& transport, Holdings held, bool may_approximate)
-    : transport_(transport), held_(std::move(held)) {
-  const SearchRequest& search = held_.schema.search;
-  goal_ = {.count = search.k.value_or(Goal::kAll), .radius = search.radius, .epsilon = search.epsilon};
+    : transport_(transport), held_(std::move(held)), goal_(goal_for(held_.schema.search)) {
   open(may_approximate);
 }
 
@@ -20,6 +37,7 @@ void ShardSet::open(bool may_approximate) {
   agree(transport_, [&] {
     const std::unique_ptr<Metric> metric = held_.schema.metric();
     for (HeldShard& shard : held_.shards) {
+      if (held_.lasting) set_aside(shard.rows, *metric, held_);
       const std::vector<Id> zero_ids = make_searchable(held_.schema, *metric, shard.rows);
       held_.zero_ids.insert(held_.zero_ids.end(), zero_ids.begin(), zero_ids.end());
       longest = std::max(longest, metric->measure_longest(shard.rows.points));
@@ -39,10 +57,10 @@ void ShardSet::open(bool may_approximate) {
   SearchRequest& search = held_.schema.search;
   if (const auto approximation =
           may_approximate ? worthwhile_approximation(transport_, search, geometry_->plan().setting(goal_),
-                                                     held_.shards.front().rows.ids.size(), false)
+                                                     held_.shards.front().rows.ids.size(), held_.lasting)
                           : std::nullopt) {
     search.index = approximation->index;
-    most_cycles_ = approximation->most_cycles;
+    if (!held_.lasting) most_cycles_ = approximation->most_cycles;
   }
   agree(transport_, [&] {
     for (HeldShard& shard : std::exchange(held_.shards, {})) {
@@ -55,6 +73,32 @@ void ShardSet::open(bool may_approximate) {
   held_.same_chart = true;
   scatter_.emplace(transport_, geometry_->plan().chart(), shards_);
   aim(goal_);
+}
+
+bool ShardSet::holds(Id id) const {
+  return std::ranges::binary_search(held_.zero_ids, id) ||
+         std::ranges::any_of(shards_,
+                             [&](const auto& shard) { return std::ranges::binary_search(shard->ids(), id); });
+}
+
+Holdings ShardSet::copy_holdings() const {
+  Holdings copy = held_;
+  if (wipes_columns(held_.schema)) {
+    copy.shards.push_back({std::exchange(copy.aside, {})});
+    copy.zero_ids.clear();
+    copy.in_shards = false;
+    return copy;
+  }
+  for (const std::unique_ptr<Shard>& shard : shards_)
+    copy.shards.push_back({shard->copy_rows(), shard->save()});
+  return copy;
+}
+
+void ShardSet::search_for(const SearchRequest& search) {
+  held_.schema.search = search;
+  measured_.reset();
+  aim(goal_for(search));
+  if (held_.rows != 0) calibrate_effort();
 }
 
 void ShardSet::aim(Goal goal) {

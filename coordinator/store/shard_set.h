@@ -24,6 +24,14 @@ class ShardSet {
   [[nodiscard]] const Metric& metric() const { return geometry_->metric(); }
   [[nodiscard]] std::span<const std::unique_ptr<Shard>> shards() const { return shards_; }
 
+  [[nodiscard]] const Geometry& geometry() const { return *geometry_; }
+  // Whether this rank has the row.
+  [[nodiscard]] bool holds(Id id) const;
+  // All from which these shards can be opened again.
+  [[nodiscard]] Holdings copy_holdings() const;
+
+  // Aims and calibrates for a request that differs from the schema's only in its goal and accuracy.
+  void search_for(const SearchRequest& search);
   // Later answers are for this goal.
   void aim(Goal goal);
   // Each rank brings its own queries, perhaps none, which the metric has prepared.

@@ -5,8 +5,8 @@
 
 namespace rankcover {
 
-Snapshot::Snapshot(Transport& transport, std::filesystem::path folder)
-    : transport_(transport), folder_(std::move(folder)) {
+Snapshot::Snapshot(Transport& transport, std::filesystem::path folder, CustomMetricMaker custom)
+    : transport_(transport), folder_(std::move(folder)), custom_(std::move(custom)) {
   refresh();
 }
 
@@ -18,6 +18,7 @@ bool Snapshot::refresh() {
   text = broadcast(transport_, text);
   if (!text.empty() && text == text_) return false;
   agree(transport_, [&] { manifest_ = parse_manifest(text, folder_); });
+  manifest_.schema.search.metric.custom = custom_;
   text_ = std::move(text);
   return true;
 }

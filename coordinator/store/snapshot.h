@@ -13,8 +13,8 @@ struct HeldShard {
 
 class Snapshot {
  public:
-  // Collective. Only the manifest is read.
-  Snapshot(Transport& transport, std::filesystem::path folder);
+  // Collective. Only the manifest is read. `custom` is for an index on a program's own distance.
+  Snapshot(Transport& transport, std::filesystem::path folder, CustomMetricMaker custom = {});
 
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] const Manifest& manifest() const { return manifest_; }
@@ -42,6 +42,7 @@ class Snapshot {
 
   Transport& transport_;
   std::filesystem::path folder_;
+  CustomMetricMaker custom_;
   std::string text_;
   Manifest manifest_;
 };

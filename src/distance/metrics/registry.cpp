@@ -60,6 +60,8 @@ std::string names_where(const Wanted& wanted) {
 }
 
 const MetricEntry& find_metric(const Spec& spec) {
+  if (spec.name() == kCustomMetric)
+    throw InputError("the metric is a program's own distance, and only that program can measure it");
   const auto* found = std::ranges::find(kMetrics, spec.name(), &MetricEntry::name);
   if (found == kMetrics.end()) {
     throw InputError("--metric: there is no metric '{}'; choose from {}", spec.name(), metric_names());
@@ -83,8 +85,8 @@ std::string metric_names() {
 }
 
 void check_metric(const MetricOptions& options) {
-  const MetricEntry& entry = find_metric(options.spec);
-  options.spec.allow_only(entry.parameters);
+  const MetricEntry entry = options.custom ? MetricEntry{.name = kCustomMetric} : find_metric(options.spec);
+  if (!options.custom) options.spec.allow_only(entry.parameters);
   const auto check_taken = [&](std::string_view option, bool given, bool MetricEntry::*takes) {
     if (given && !(entry.*takes)) {
       throw InputError("{} has no meaning for {}; it works with {}", option, entry.name, names_where(takes));
@@ -98,10 +100,11 @@ void check_metric(const MetricOptions& options) {
 }
 
 bool metric_compares_strings(const MetricOptions& options) {
-  return find_metric(options.spec).text != nullptr;
+  return options.custom || find_metric(options.spec).text != nullptr;
 }
 
 std::unique_ptr<Metric> make_metric(const MetricOptions& options, DataShape shape) {
+  if (options.custom) return options.custom();
   const Maker maker = find_metric(options.spec).maker(shape.kind);
   if (maker == nullptr) {
     throw InputError(

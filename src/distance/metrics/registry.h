@@ -1,6 +1,7 @@
 // Metrics by name.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -10,11 +11,16 @@
 
 namespace rankcover {
 
+// A program's own distance, over rows of Kind::kText that hold any bytes.
+inline constexpr std::string_view kCustomMetric = "custom";
+using CustomMetricMaker = std::function<std::unique_ptr<Metric>()>;
+
 struct MetricOptions {
   Spec spec{"euclidean"};
   std::vector<double> weights;
   std::vector<double> box;
   bool packed = false;  // Each value is a byte of eight bits.
+  CustomMetricMaker custom{};
 };
 
 // The rows as they were read, before Metric::prepare().
