@@ -1,23 +1,30 @@
 cmake_minimum_required(VERSION 3.22)
-project(rankcover VERSION 0.1.0 LANGUAGES C CXX)
+project(rankcover VERSION 0.1.0 DESCRIPTION "Nearest-neighbour graphs and indexes, sharded over MPI" LANGUAGES C CXX)
 
+include(CMakeDependentOption)
+option(RANKCOVER_MPI "Build rankcover::mpi" ON)
+cmake_dependent_option(RANKCOVER_PROGRAM "Build the command line" ${PROJECT_IS_TOP_LEVEL} RANKCOVER_MPI OFF)
+option(RANKCOVER_INSTALL "Make rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(RANKCOVER_TESTS "Build the tests" OFF)
 option(RANKCOVER_UNITY "Compile each folder as one unit" ON)
 option(RANKCOVER_WERROR "Treat compiler warnings as errors" OFF)
 option(RANKCOVER_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 
-if(NOT CMAKE_BUILD_TYPE)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # The program, the shared libraries and the Python module are all linked from the same objects.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
+# A parent project that names no build type still gets a quick search.
+add_compile_options($<$<CONFIG:>:-O3>)
 # A fused multiply-add rounds differently, and reported distances must not depend on the processor.
 add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow)
 if(RANKCOVER_WERROR)
@@ -32,14 +39,11 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(fmt REQUIRED)
 find_package(hwy CONFIG REQUIRED)
 find_package(Eigen3 CONFIG REQUIRED)
-set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI REQUIRED COMPONENTS CXX)
-find_package(Boost REQUIRED COMPONENTS iostreams mpi serialization)
+find_package(Boost CONFIG REQUIRED COMPONENTS iostreams)
 find_package(HDF5 REQUIRED COMPONENTS C)
 # Debian's CMake package for libzip insists on its command-line tools, so the libraries are found by name.
 find_library(ZIP_LIBRARY zip REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
-find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(cereal CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
@@ -58,27 +62,30 @@ function(rankcover_join_folders target)
   endforeach()
 endfunction()
 
-# A library of every source file under the given folders.
-function(rankcover_library name)
-  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
-  # Only the one library that asks for it gets the code that needs MPI.
-  if(NOT ARGN MATCHES "mpi$")
-    list(FILTER sources EXCLUDE REGEX "/coordinator/mpi/")
+# A library of every source file under the given folders. Subfolders named mpi are libraries of their own.
+function(rankcover_library name type)
+  add_library(${name} ${type})
+  foreach(folder IN LISTS ARGN)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${folder}/*.cpp)
+    list(FILTER sources EXCLUDE REGEX "^${folder}/mpi/")
+    target_sources(${name} PRIVATE ${sources})
+  endforeach()
+  if(type STREQUAL SHARED)
+    target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  else()
+    target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   endif()
-  add_library(${name} STATIC ${sources})
-  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   rankcover_join_folders(${name})
 endfunction()
 
-rankcover_library(rankcover_core src/core)
+rankcover_library(rankcover_core STATIC src/core)
 target_link_libraries(rankcover_core PUBLIC fmt::fmt OpenMP::OpenMP_CXX)
 
-rankcover_library(rankcover_io src/io)
+rankcover_library(rankcover_io STATIC src/io)
 target_link_libraries(rankcover_io PUBLIC rankcover_core PRIVATE Boost::iostreams ${ZIP_LIBRARY} ${ZSTD_LIBRARY}
                                                                  HDF5::HDF5)
 
-rankcover_library(rankcover_search src/distance src/index src/analysis shard)
+rankcover_library(rankcover_search STATIC src/distance src/index src/analysis shard)
 target_link_libraries(rankcover_search PUBLIC rankcover_core PRIVATE hwy::hwy hwy::hwy_contrib Eigen3::Eigen
                                                                      PkgConfig::xxhash cereal::cereal)
 # The kernels keep vectors in arrays, which SVE's have no size for; every SVE processor also has NEON.
@@ -90,28 +97,17 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   set_property(SOURCE src/distance/kernels/byte_tiles.cpp PROPERTY COMPILE_OPTIONS -fno-tree-coalesce-vars)
 endif()
 
-rankcover_library(rankcover_coordinator coordinator)
+rankcover_library(rankcover_coordinator STATIC coordinator)
 target_link_libraries(rankcover_coordinator PUBLIC rankcover_search rankcover_io
                                             PRIVATE cereal::cereal nlohmann_json::nlohmann_json PkgConfig::xxhash)
 
-rankcover_library(rankcover_mpi coordinator/mpi)
-target_link_libraries(rankcover_mpi PUBLIC rankcover_coordinator MPI::MPI_CXX PRIVATE Boost::mpi Boost::serialization)
-
-rankcover_library(rankcover_options launch/options)
-target_link_libraries(rankcover_options PRIVATE rankcover_coordinator CLI11::CLI11)
-target_compile_definitions(rankcover_options PRIVATE RANKCOVER_VERSION="${PROJECT_VERSION}")
-# Parsing arguments needs no speed, and optimising it is the slowest part of the build.
-target_compile_options(rankcover_options PRIVATE -O0)
-
-file(GLOB launch_sources CONFIGURE_DEPENDS launch/*.cpp)
-add_executable(rankcover ${launch_sources})
-rankcover_join_folders(rankcover)
-target_link_libraries(rankcover PRIVATE rankcover_options rankcover_mpi nlohmann_json::nlohmann_json)
-
-file(GLOB simulator_sources CONFIGURE_DEPENDS bench/cluster/*.cpp)
-add_executable(simulate_ranks EXCLUDE_FROM_ALL ${simulator_sources})
-rankcover_join_folders(simulate_ranks)
-target_link_libraries(simulate_ranks PRIVATE rankcover_coordinator)
+include(cmake/libraries.cmake)
+if(RANKCOVER_PROGRAM)
+  include(cmake/program.cmake)
+endif()
+if(SKBUILD)
+  include(cmake/python.cmake)
+endif()
 
 if(RANKCOVER_TESTS)
   enable_testing()

@@ -8,18 +8,29 @@ set_tests_properties(search_test PROPERTIES TIMEOUT 900 ENVIRONMENT "OMP_NUM_THR
 
 file(GLOB sources CONFIGURE_DEPENDS coordinator/*.cpp)
 add_executable(coordinator_test ${sources})
-target_link_libraries(coordinator_test PRIVATE rankcover_mpi GTest::gtest)
+target_link_libraries(coordinator_test PRIVATE rankcover_coordinator rankcover_transport GTest::gtest)
+
+file(GLOB sources CONFIGURE_DEPENDS library/*.cpp)
+add_executable(library_test ${sources})
+target_include_directories(library_test PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(library_test PRIVATE rankcover::mpi GTest::gmock OpenMP::OpenMP_CXX)
+add_executable(graph_on_part library/program/graph_on_part.cpp)
+target_link_libraries(graph_on_part PRIVATE rankcover::mpi)
+
 # Open MPI does not free all that it allocates.
 set(mpi_environment OMP_NUM_THREADS=1 ASAN_OPTIONS=detect_leaks=0 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
-foreach(ranks 1 2 5)
-  add_test(NAME coordinator_test.np${ranks}
-           COMMAND ${MPIEXEC_EXECUTABLE} --oversubscribe -n ${ranks} $<TARGET_FILE:coordinator_test>)
+function(add_rank_test target ranks)
+  add_test(NAME ${target}.np${ranks} COMMAND ${MPIEXEC_EXECUTABLE} --oversubscribe -n ${ranks} $<TARGET_FILE:${target}> ${ARGN})
   # A missed collective hangs instead of failing.
-  set_tests_properties(coordinator_test.np${ranks} PROPERTIES TIMEOUT 300 PROCESSORS ${ranks} ENVIRONMENT "${mpi_environment}")
+  set_tests_properties(${target}.np${ranks} PROPERTIES TIMEOUT 300 PROCESSORS ${ranks} ENVIRONMENT "${mpi_environment}")
+endfunction()
+foreach(ranks 1 2 5)
+  add_rank_test(coordinator_test ${ranks})
 endforeach()
+add_rank_test(library_test 1)
 
 # The tests' own code is mostly assertions, which are slow to optimise and gain nothing from it.
-foreach(target io_test search_test coordinator_test)
+foreach(target io_test search_test coordinator_test library_test)
   target_compile_options(${target} PRIVATE -Og)
   rankcover_join_folders(${target})
 endforeach()
