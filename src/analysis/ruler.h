@@ -1,0 +1,34 @@
+// True distances, which the estimates of dimension need: those on squares come out halved.
+#pragma once
+
+#include <string_view>
+
+#include "src/distance/metric.h"
+
+namespace rankcover {
+
+// Cosine and the inner product are no metrics, and are measured by the chords that searches prune with.
+class Ruler {
+ public:
+  // The metric outlives it.
+  Ruler(const Metric& metric, std::string_view name)
+      : metric_(metric), by_chords_(name == "cosine" || name == "dot") {}
+
+  [[nodiscard]] bool by_chords() const { return by_chords_; }
+  [[nodiscard]] double radius(RowBytes centre, double distance) const {
+    return by_chords_ ? metric_.length(centre, distance) : distance;
+  }
+  void measure(RowBytes centre, const Points& points, std::span<const Row> rows,
+               std::vector<double>& radii) const {
+    radii.resize(rows.size());
+    metric_.distances(centre, points, rows, radii.data());
+    if (!by_chords_) return;
+    for (double& distance : radii) distance = radius(centre, distance);
+  }
+
+ private:
+  const Metric& metric_;
+  bool by_chords_;
+};
+
+}  // namespace rankcover

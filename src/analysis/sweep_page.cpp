@@ -1,0 +1,158 @@
+#include "src/analysis/sweep_page.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <set>
+
+namespace rankcover {
+namespace {
+
+using Measure = double (*)(const Tradeoff&);
+
+double milliseconds_of(const Tradeoff& point) { return 1e3 * point.seconds; }
+double evaluations_of(const Tradeoff& point) { return point.evaluations; }
+double recall_of(const Tradeoff& point) { return point.accuracy.recall(); }
+double a1_of(const Tradeoff& point) { return point.accuracy.a1().value_or(NAN); }
+double a2_of(const Tradeoff& point) { return point.accuracy.a2().value_or(NAN); }
+
+TextTable empty_sweep_table() {
+  return {2, {{"Index", "Setting", "Recall", "Query ms", "Evaluations", "A1", "A2", "Build s", "Memory MB"}}};
+}
+
+std::vector<std::string> sweep_row(const IndexCurve& curve, const Tradeoff& point) {
+  const auto ratio = [](std::optional<double> value) { return value ? fmt::format("{:.4f}", *value) : "-"; };
+  return {curve.index,
+          point.exact() ? "exact" : point.setting + (point.scanned == 1 ? " (scans)" : ""),
+          fmt::format("{:.3f}", recall_of(point)),
+          three_digits(milliseconds_of(point)),
+          fmt::format("{:.0f}", point.evaluations),
+          ratio(point.accuracy.a1()),
+          ratio(point.accuracy.a2()),
+          three_digits(curve.build_seconds),
+          three_digits(curve.memory_bytes / 1e6)};
+}
+
+// Twenty curves would hide each other, so of the other exact indexes only the quickest are drawn.
+std::set<const IndexCurve*> curves_to_draw(const SweepFigures& figures) {
+  constexpr std::size_t kMostTrees = 2;
+  std::set<const IndexCurve*> drawn;
+  std::vector<const IndexCurve*> trees;
+  for (const IndexCurve& curve : figures.curves) {
+    if (curve.approximate || curve.reference) {
+      drawn.insert(&curve);
+    } else {
+      trees.push_back(&curve);
+    }
+  }
+  std::ranges::sort(trees, {}, [](const IndexCurve* curve) { return curve->points.front().seconds; });
+  for (std::size_t i = 0; i < std::min(trees.size(), kMostTrees); ++i) drawn.insert(trees[i]);
+  return drawn;
+}
+
+std::vector<Series> tradeoff_series(const SweepFigures& figures, Measure x, Measure y) {
+  std::vector<Series> all;
+  std::size_t look = 0;
+  for (const IndexCurve* curve : curves_to_draw(figures)) {
+    const Tradeoff& first = curve->points.front();
+    const bool is_scan = curve == figures.curves.data();
+    const std::size_t own_look = is_scan ? 6 : look++;
+    // Grey is the scan's.
+    if (look == 6) ++look;
+    if (curve->reference)
+      all.push_back({curve->index + ", exact", own_look, Stroke::kLevel, {{x(first), y(first)}}});
+    if (curve->reference && curve->points.size() == 1) continue;
+    const bool by_epsilon = !curve->approximate && curve->points.size() > 1;
+    Series series{curve->index + (by_epsilon ? ", by epsilon" : ""), own_look};
+    for (const Tradeoff& point : curve->points) {
+      series.points.push_back({x(point), y(point),
+                               fmt::format("{} {}: recall {:.3f}, {} ms", curve->index, point.setting,
+                                           recall_of(point), three_digits(milliseconds_of(point)))});
+    }
+    all.push_back(series);
+  }
+  return all;
+}
+
+Plot exact_plot(const SweepFigures& figures) {
+  Plot plot{"Exact indexes", {"Time to build, s", true}, {"Time a query, ms", true}};
+  for (const IndexCurve& curve : figures.curves) {
+    if (curve.approximate) continue;
+    plot.series.push_back({curve.index,
+                           6 + plot.series.size(),
+                           Stroke::kMarks,
+                           {{curve.build_seconds, milliseconds_of(curve.points.front())}}});
+  }
+  plot.caption = "A slow build repays itself only over many queries.";
+  return plot;
+}
+
+std::vector<Plot> sweep_plots(const SweepFigures& figures) {
+  const PlotAxis time{"Time a query, ms", true};
+  return {
+      {"Time against recall",
+       {"Recall"},
+       time,
+       tradeoff_series(figures, recall_of, milliseconds_of),
+       "Lower and further right is better. The plot of exact indexes and the table have those not drawn."},
+      {"Work against recall",
+       {"Recall"},
+       {"Distances a query", true},
+       tradeoff_series(figures, recall_of, evaluations_of),
+       "Pairs of rows compared by any means. Unlike time, this repeats exactly."},
+      {"Time against A1",
+       {"A1"},
+       time,
+       tradeoff_series(figures, a1_of, milliseconds_of),
+       "A1 is the sum of the distances found, over the true sum. Exact answers have 1."},
+      {"Time against A2",
+       {"A2"},
+       time,
+       tradeoff_series(figures, a2_of, milliseconds_of),
+       "A2 is the mean of the i-th distance found, over the true i-th."},
+      exact_plot(figures)};
+}
+
+}  // namespace
+
+TextTable best_settings(const SweepFigures& figures, double recall) {
+  TextTable table = empty_sweep_table();
+  for (const IndexCurve& curve : figures.curves) {
+    const Tradeoff* best = quickest_setting(curve, recall);
+    table.rows.push_back(sweep_row(curve, best != nullptr ? *best : curve.points.back()));
+  }
+  return table;
+}
+
+std::string sweep_page(const SweepFigures& figures, const SweepStory& story) {
+  Page page("Time against accuracy on " + story.file);
+  page.paragraph(story.about);
+  page.heading(fmt::format("For a recall of {}", story.recall));
+  page.paragraph(fmt::format("The quickest queries came from {}.",
+                             describe_choice(figures, quickest_for(figures, story.recall))));
+  page.command(story.query_command);
+  page.paragraph("For the neighbours of every row, building counts too, and graph has ways of its own:");
+  page.command(story.graph_command);
+  page.plots(sweep_plots(figures));
+
+  page.heading("For other recalls");
+  TextTable choices{2, {{"Wanted", "Options", "Recall", "Query ms", "Build s"}}};
+  for (const double recall : {0.8, 0.9, 0.95, 0.99, 1.0}) {
+    const auto [curve, point] = quickest_for(figures, recall);
+    choices.rows.push_back({fmt::format("{}", recall), point->options,
+                            fmt::format("{:.3f}", recall_of(*point)), three_digits(milliseconds_of(*point)),
+                            three_digits(curve->build_seconds)});
+  }
+  page.table(choices);
+
+  page.heading("All figures");
+  TextTable all = empty_sweep_table();
+  for (const IndexCurve& curve : figures.curves) {
+    for (const Tradeoff& point : curve.points) all.rows.push_back(sweep_row(curve, point));
+  }
+  page.table(all);
+  for (const std::string& reason : figures.skipped) page.paragraph(reason);
+  return page.html();
+}
+
+}  // namespace rankcover
