@@ -1,0 +1,23 @@
+// Sums and lists over all ranks. Both are collective.
+#pragma once
+
+#include "coordinator/collectives.h"
+
+namespace rankcover {
+
+template <class T>
+[[nodiscard]] T sum_over(Transport& transport, const T& own) {
+  T sum{};
+  for (const T& part : gather_all(transport, own)) sum += part;
+  return sum;
+}
+
+template <class T>
+[[nodiscard]] std::vector<T> join_over(Transport& transport, const std::vector<T>& own) {
+  std::vector<T> all;
+  for (const std::vector<T>& part : gather_all(transport, own))
+    all.insert(all.end(), part.begin(), part.end());
+  return all;
+}
+
+}  // namespace rankcover
