@@ -69,10 +69,12 @@ void print_summary(const Report& report, const Json& stats) {
   if (report.summary.zero_rows != 0)
     fmt::print(stderr, "Found {}, at a right angle to everything.\n",
                counted(report.summary.zero_rows, "zero vector"));
-  fmt::print(stderr, "{} by {} distance with index {}{} on {}, using {} of {}.\n", manner_of(report),
-             report.search.metric.spec.name(), stats["index"].get<std::string>(),
-             report.search.index.name() == "auto" ? " (auto)" : "", distinct_values(ranks, "kernels"),
-             counted(ranks.size(), "rank"), counted(thread_count(), "thread"));
+  // A job that was given its graph has no index.
+  if (stats["index"] != "none" || report.summary.zero_rows != 0 || !report.searched)
+    fmt::print(stderr, "{} by {} distance with index {}{} on {}, using {} of {}.\n", manner_of(report),
+               report.search.metric.spec.name(), stats["index"].get<std::string>(),
+               report.search.index.name() == "auto" ? " (auto)" : "", distinct_values(ranks, "kernels"),
+               counted(ranks.size(), "rank"), counted(thread_count(), "thread"));
   print_recall(report, stats);
   fmt::print(stderr, "{}; {:.2f} s in all.\n", report.closing, report.seconds.at("total"));
 }
@@ -83,16 +85,31 @@ std::string counted(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string distance_in_words(const InputRequest& input, const SearchRequest& search) {
+  return fmt::format("{}{} distance{}", search.metric.weights.empty() ? "" : "weighted ",
+                     search.metric.spec.text(), input.columns.empty() ? "" : " on columns " + input.columns);
+}
+
 void check_report(Transport& transport, const ReportOptions& options,
                   const std::vector<std::filesystem::path>& other_files) {
+  if (other_files.empty()) return check_report(transport, options, {}, {});
+  check_report(transport, options, {other_files.begin(), other_files.end() - 1}, {other_files.back()});
+}
+
+void check_report(Transport& transport, const ReportOptions& options,
+                  std::vector<std::filesystem::path> inputs,
+                  const std::vector<std::filesystem::path>& outputs) {
   namespace fs = std::filesystem;
   agree(transport, [&] {
-    if (options.json && !other_files.empty() && is_standard_output(other_files.back()))
+    const auto piped = std::ranges::count_if(outputs, is_standard_output);
+    if (piped > 1) throw InputError("only one of the outputs can be standard output");
+    if (options.json && piped != 0)
       throw InputError("--json and -o - both need standard output; use --stats FILE");
     if (transport.rank() != 0 || options.stats.empty()) return;
     const fs::path stats = fs::weakly_canonical(fs::absolute(options.stats));
-    for (const fs::path& other : other_files) {
-      if (stats == fs::weakly_canonical(fs::absolute(other)))
+    inputs.insert(inputs.end(), outputs.begin(), outputs.end());
+    for (const fs::path& other : inputs) {
+      if (!other.empty() && stats == fs::weakly_canonical(fs::absolute(other)))
         throw InputError("--stats would replace {}", other.string());
     }
     const fs::path place = fs::exists(options.stats) ? options.stats : stats.parent_path();
@@ -107,13 +124,14 @@ void publish(const Context& context, const ReportOptions& options, const Report&
   Json ranks = Json::array();
   for (const std::string& figures : transport.all_gather(rank_figures(transport, summary).dump()))
     ranks.push_back(Json::parse(figures));
-  Json stats{{"index", distinct_values(ranks, "index")},
-             {"metric", report.search.metric.spec.name()},
-             {"simd", simd_in_use()},
-             {"rows", summary.rows},
-             {"edges", summary.edges},
-             {"zero_rows", summary.zero_rows},
-             {"resumed_rows", summary.resumed_rows}};
+  Json stats = Json::parse(report.figures);
+  stats.update({{"index", distinct_values(ranks, "index")},
+                {"metric", report.search.metric.spec.name()},
+                {"simd", simd_in_use()},
+                {"rows", summary.rows},
+                {"edges", summary.edges},
+                {"zero_rows", summary.zero_rows},
+                {"resumed_rows", summary.resumed_rows}});
   if (report.search.epsilon != 0) stats["epsilon"] = report.search.epsilon;
   if (summary.recall || report.search.recall) {
     std::uint64_t fallback_rows = 0;
@@ -128,7 +146,7 @@ void publish(const Context& context, const ReportOptions& options, const Report&
     if (transport.rank() != 0) return;
     if (!options.stats.empty()) write_stats(options.stats, stats);
     if (options.json) fmt::print("{}\n", stats.dump(2));
-    if (!context.options.quiet) print_summary(report, stats);
+    if (!context.options.quiet && !report.opening.empty()) print_summary(report, stats);
   });
 }
 

@@ -7,6 +7,7 @@
 #include "launch/eval.h"
 #include "launch/graph.h"
 #include "launch/info.h"
+#include "launch/options/analysis_commands.h"
 #include "launch/options/files.h"
 #include "launch/options/index_commands.h"
 #include "launch/options/resources.h"
@@ -25,6 +26,9 @@ constexpr const char* kExamples = R"(Examples:
   rankcover graph embeddings.npy --metric cosine -k 15 --recall 0.95 -o graph.npz
   rankcover eval embeddings.npy graph.npz --metric cosine
   rankcover build data.npy -o index && rankcover query index queries.npy -k 10 -o answers.npz
+  rankcover dim embeddings.npy --metric cosine -o dim.html
+  rankcover sweep embeddings.npy --metric cosine -k 10 -o report.html
+  rankcover label embeddings.npy some-labels.csv --metric cosine -o all-labels.csv
   rankcover info graph.npz
 
 Exit codes: 0 done, 2 bad usage or input, 75 checkpointed, 1 anything else.)";
@@ -33,7 +37,7 @@ void add_common_options(CLI::App& app, CommonOptions& options) {
   app.add_option("--threads", options.threads, "Threads per rank (default: this rank's share of the cores)")
       ->transform(whole_number(1, 1024));
   add_memory_option(app, options.memory);
-  app.add_option("--seed", options.seed, "Seed for generated data and approximate search")
+  app.add_option("--seed", options.seed, "Seed for generated data, samples and approximate search")
       ->transform(whole_number(0, UINT64_MAX));
   app.add_flag("-q,--quiet", options.quiet, "No progress and no summary");
 }
@@ -108,7 +112,9 @@ CommandLine parse_command_line(int argc, const char* const* argv) {
   app.set_version_flag("--version", "rankcover " RANKCOVER_VERSION);
   app.footer(kExamples);
   app.require_subcommand(0, 1);
-  for (const auto add : {add_graph, add_index_commands, add_eval, add_sample, add_info}) add(app, line);
+  for (const auto add :
+       {add_graph, add_index_commands, add_eval, add_analysis_commands, add_sample, add_info})
+    add(app, line);
   std::vector<std::string> names;
   for (CLI::App* command : app.get_subcommands({})) {
     add_common_options(*command, line.options);
