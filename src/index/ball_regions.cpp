@@ -5,6 +5,19 @@
 #include "src/distance/kernels/boxes.h"
 
 namespace rankcover {
+namespace {
+
+// The number of inner nodes before it.
+std::size_t centre_tile(const TreeShape& shape, std::size_t node) { return node - shape[node].first_tile; }
+
+std::vector<Row> of_children(const TreeShape& shape, std::size_t node, std::span<const Row> by_node) {
+  std::vector<Row> rows;
+  for (std::size_t child = node + 1; child < shape[node].end; child = shape[child].end)
+    rows.push_back(by_node[child]);
+  return rows;
+}
+
+}  // namespace
 
 float furthest_length(const KeyScale& scale, Packet& packet, std::size_t lane, const Tiles& tiles,
                       std::size_t first_tile, std::size_t end_tile) {
@@ -20,46 +33,55 @@ float furthest_length(const KeyScale& scale, Packet& packet, std::size_t lane, c
   return scale.root(furthest) * scale.gain;
 }
 
-BallRegions::BallRegions(const Space& space, const TreeShape& shape, const Tiles& leaves)
-    : scale_(space.scale()), centre_tiles_(shape.size()), radii_(shape.size(), kNoLimit) {
-  TileLayout centres;
-  std::vector<Row> rows;
-  for (std::size_t node = 0; node < shape.size(); ++node) {
-    centre_tiles_[node] = static_cast<std::uint32_t>(centres.size());
-    rows.clear();
-    for (std::size_t child = node + 1; child < shape[node].end; child = shape[child].end) {
-      rows.push_back(leaves.layout()[shape[child].first_tile].front());
-    }
-    centres.add(rows);
-  }
-  centres_ = space.pack(std::move(centres));
-  if (space.chart() != nullptr) {
-    axes_ = &space.chart()->axes();
-    boxes_ = measure_boxes(space, shape, leaves.layout());
-  }
+TileLayout children_as_tiles(const TreeShape& shape, std::span<const Row> by_node) {
+  TileLayout tiles;
+  for (std::size_t node = 0; node < shape.size(); ++node) tiles.add(of_children(shape, node, by_node));
+  return tiles;
+}
 
+Balls balls_around(std::vector<Row> centres, const Space& space, const TreeShape& shape,
+                   const Tiles& leaves) {
+  centres.resize(shape.size());
+  // A scan names a child by its centre, so siblings' centres must differ.
+  for (std::size_t node = 0; node < shape.size(); ++node) {
+    std::vector<Row> rows = of_children(shape, node, centres);
+    std::ranges::sort(rows);
+    if (std::ranges::adjacent_find(rows) == rows.end()) continue;
+    for (std::size_t child = node + 1; child < shape[node].end; child = shape[child].end)
+      centres[child] = leaves.layout()[shape[child].first_tile].front();
+  }
+  Balls balls{space.pack(children_as_tiles(shape, centres)), std::vector<float>(shape.size(), kNoLimit)};
+  const KeyScale& scale = space.scale();
   parallel_ranges(shape.size(), 256, [&](std::size_t begin, std::size_t end) {
     const std::unique_ptr<Packet> packet = space.make_packet();
     for (std::size_t node = begin; node < end; ++node) {
       if (shape[node].children == 0) continue;
-      packet->load(space.points(), centres_->layout()[centre_tiles_[node]], Role::kStored);
+      packet->load(space.points(), balls.centres->layout()[centre_tile(shape, node)], Role::kStored);
       for (std::size_t child = node + 1, lane = 0; child < shape[node].end;
            child = shape[child].end, ++lane) {
-        radii_[child] =
-            furthest_length(scale_, *packet, lane, leaves, shape[child].first_tile, shape[child].end_tile) +
-            packet->errors[lane] * scale_.gain;
+        balls.radii[child] =
+            furthest_length(scale, *packet, lane, leaves, shape[child].first_tile, shape[child].end_tile) +
+            packet->errors[lane] * scale.gain;
       }
     }
   });
+  return balls;
 }
 
-void BallRegions::Walk::divide(const TreeShape& /*shape*/, std::size_t node, LaneMask lanes,
-                               ChildLanes& shares) {
+BallRegions::BallRegions(const Space& space, const TreeShape& shape, const Tiles& leaves, Balls balls,
+                         Boxes boxes)
+    : scale_(space.scale()), centres_(std::move(balls.centres)), radii_(std::move(balls.radii)) {
+  if (boxes == Boxes::kNo || space.chart() == nullptr) return;
+  axes_ = &space.chart()->axes();
+  boxes_ = measure_boxes(space, shape, leaves.layout());
+}
+
+void BallRegions::Walk::divide(const TreeShape& shape, std::size_t node, LaneMask lanes, ChildLanes& shares) {
   thread_local Shortlists hits;
   PerLane<float> least;
   least.fill(kNoLimit);
   PerLane<std::uint8_t> nearest{};
-  const std::size_t tile = regions_.centre_tiles_[node];
+  const std::size_t tile = centre_tile(shape, node);
   const LaneMask grown = regions_.centres_->scan(collector_.packet(), lanes, tile, {least.data()}, hits);
   hits.drain(grown, regions_.centres_->layout()[tile], [&](std::size_t lane, float key, std::size_t place) {
     if (key < least[lane]) nearest[lane] = static_cast<std::uint8_t>(place);
@@ -99,7 +121,7 @@ std::span<const std::uint8_t> BallRegions::Walk::measure_children(const TreeShap
         scale.limit(scale.root(collector_.reach()[lane]) * scale.gain + widest, 3 * packet.errors[lane]);
   }
   thread_local Shortlists hits;
-  const std::size_t tile = regions_.centre_tiles_[node];
+  const std::size_t tile = centre_tile(shape, node);
   const LaneMask grown = regions_.centres_->scan(packet, active, tile, {limits.data()}, hits);
   hits.drain(grown, regions_.centres_->layout()[tile], [&](std::size_t lane, float key, std::size_t place) {
     level.children[place].least_keys[lane] = key;

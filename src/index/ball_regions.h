@@ -1,5 +1,5 @@
-// Regions that are balls around stored rows. They need only the triangle inequality. Where the
-// space has a chart, each ball is also cut down to a box, which fits long, thin data far better.
+// Regions that are balls. They need only the triangle inequality. Where the space has a chart, each ball can
+// also be cut down to a box, which fits long, thin data far better.
 #pragma once
 
 #include <deque>
@@ -8,10 +8,23 @@
 
 namespace rankcover {
 
+struct Balls {
+  std::unique_ptr<Tiles> centres;  // One tile for each inner node: its children's centres.
+  std::vector<float> radii;        // By node: the true length to its furthest row.
+};
+
+// A tile for each inner node, with the entries of `by_node` for its children.
+[[nodiscard]] TileLayout children_as_tiles(const TreeShape& shape, std::span<const Row> by_node);
+// `centres` has a stored row for each node. If it is empty, or siblings would share a centre, theirs are
+// their first rows.
+[[nodiscard]] Balls balls_around(std::vector<Row> centres, const Space& space, const TreeShape& shape,
+                                 const Tiles& leaves);
+
 class BallRegions {
  public:
-  // A node's centre is its first row, and its radius the true length to its furthest one.
-  BallRegions(const Space& space, const TreeShape& shape, const Tiles& leaves);
+  enum class Boxes : std::uint8_t { kNo, kYes };
+
+  BallRegions(const Space& space, const TreeShape& shape, const Tiles& leaves, Balls balls, Boxes boxes);
 
   class Walk {
    public:
@@ -58,8 +71,7 @@ class BallRegions {
 
  private:
   KeyScale scale_;
-  std::unique_ptr<Tiles> centres_;  // One tile for each inner node: its children's centres.
-  std::vector<std::uint32_t> centre_tiles_;
+  std::unique_ptr<Tiles> centres_;
   std::vector<float> radii_;
   const Axes* axes_ = nullptr;
   std::vector<float> boxes_;

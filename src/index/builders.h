@@ -17,5 +17,17 @@ namespace rankcover {
 [[nodiscard]] std::unique_ptr<Index> build_rank_cover_tree(const Space& space, const Blueprint& blueprint);
 [[nodiscard]] std::unique_ptr<Index> build_lsh(const Space& space, const Blueprint& blueprint);
 [[nodiscard]] std::unique_ptr<Index> build_sash(const Space& space, const Blueprint& blueprint);
+[[nodiscard]] std::unique_ptr<Index> build_cluster_index(const Space& space, const Blueprint& blueprint);
+[[nodiscard]] std::unique_ptr<Index> build_navigating_nets(const Space& space, const Blueprint& blueprint);
+[[nodiscard]] std::unique_ptr<Index> build_m_tree(const Space& space, const Blueprint& blueprint);
+[[nodiscard]] std::unique_ptr<Index> build_quadtree(const Space& space, const Blueprint& blueprint);
+[[nodiscard]] std::unique_ptr<Index> build_r_tree(const Space& space, const Blueprint& blueprint);
+[[nodiscard]] std::unique_ptr<Index> build_r_star_tree(const Space& space, const Blueprint& blueprint);
+[[nodiscard]] std::unique_ptr<Index> build_r_plus_tree(const Space& space, const Blueprint& blueprint);
+[[nodiscard]] std::unique_ptr<Index> build_x_tree(const Space& space, const Blueprint& blueprint);
+[[nodiscard]] std::unique_ptr<Index> build_ss_tree(const Space& space, const Blueprint& blueprint);
+[[nodiscard]] std::unique_ptr<Index> build_sr_tree(const Space& space, const Blueprint& blueprint);
+[[nodiscard]] std::unique_ptr<Index> build_lsd_tree(const Space& space, const Blueprint& blueprint);
+[[nodiscard]] std::unique_ptr<Index> build_curve_tree(const Space& space, const Blueprint& blueprint);
 
 }  // namespace rankcover

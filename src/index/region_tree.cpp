@@ -1,5 +1,7 @@
 #include "src/index/region_tree.h"
 
+#include <cstring>
+
 #include "src/core/parallel.h"
 #include "src/distance/kernels/columns.h"
 
@@ -44,6 +46,34 @@ std::vector<float> measure_boxes(const Space& space, const TreeShape& shape, con
       extend_box(box, &boxes[child * width]);
   }
   return boxes;
+}
+
+TreeShape merge_binary_levels(const TreeShape& binary, std::size_t widest, std::vector<float>& boxes) {
+  constexpr std::uint32_t kMerged = ~0U;
+  std::vector<std::uint32_t> widths(binary.size(), 1);
+  std::vector<std::uint32_t> children(binary.size(), kMerged);
+  const auto keep = [&](std::size_t node) {
+    if (children[node] == kMerged) children[node] = std::exchange(widths[node], 1);
+  };
+  for (std::size_t node = binary.size(); node-- > 0;) {
+    if (binary[node].children == 0) {
+      children[node] = 0;
+      continue;
+    }
+    const std::size_t first = node + 1;
+    const std::size_t second = binary[first].end;
+    while (widths[first] + widths[second] > widest) keep(widths[first] > widths[second] ? first : second);
+    widths[node] = widths[first] + widths[second];
+  }
+  keep(0);
+  const std::size_t ends = boxes.size() / binary.size();
+  for (std::size_t node = 0, kept = 0; node < children.size(); ++node) {
+    if (children[node] != kMerged)
+      std::memmove(&boxes[kept++ * ends], &boxes[node * ends], ends * sizeof(float));
+  }
+  std::erase(children, kMerged);
+  boxes.resize(children.size() * ends);
+  return TreeShape(children);
 }
 
 }  // namespace rankcover

@@ -32,6 +32,10 @@ class TreeShape {
 [[nodiscard]] std::vector<float> measure_boxes(const Space& space, const TreeShape& shape,
                                                const TileLayout& leaves);
 
+// Merges a binary tree into as few nodes as have at most `widest` children each, and drops the others' boxes.
+[[nodiscard]] TreeShape merge_binary_levels(const TreeShape& binary, std::size_t widest,
+                                            std::vector<float>& boxes);
+
 // Lanes for each of a node's children, in their order.
 using ChildLanes = std::array<LaneMask, kTileRows>;
 
@@ -125,6 +129,20 @@ class RegionTree : public Index {
   TreeShape shape_;
   Regions regions_;
   std::unique_ptr<Tiles> leaves_;
+};
+
+// A region tree that keeps what its builder would save.
+template <class Regions>
+class FrozenTree final : public RegionTree<Regions> {
+ public:
+  FrozenTree(TreeShape shape, Regions regions, std::unique_ptr<Tiles> leaves, IndexState state)
+      : RegionTree<Regions>(std::move(shape), std::move(regions), std::move(leaves)),
+        state_(std::move(state)) {}
+
+  IndexState state() const override { return state_; }
+
+ private:
+  IndexState state_;
 };
 
 }  // namespace rankcover

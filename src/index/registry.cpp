@@ -11,6 +11,11 @@ namespace {
 
 bool any_metric(const Metric& /*metric*/) { return true; }
 bool has_coordinates(const Metric& metric) { return dynamic_cast<const VectorMetric*>(&metric) != nullptr; }
+bool has_euclidean_coordinates(const Metric& metric) {
+  const auto* vectors = dynamic_cast<const VectorMetric*>(&metric);
+  return vectors != nullptr && vectors->geometry().norm == Norm::kSquares &&
+         vectors->geometry().periods.empty();
+}
 bool has_sparse_rows(const Metric& metric) { return dynamic_cast<const SparseMetric*>(&metric) != nullptr; }
 bool has_triangle_inequality(const Metric& metric) { return metric.has_triangle_inequality(); }
 
@@ -27,6 +32,19 @@ double descent_bytes(const IndexLoad& load) {
   return 2000 + 16 * static_cast<double>(load.k) + (load.row_bytes + static_cast<double>(load.columns)) / 4;
 }
 
+// The chart's coordinates, keys, and a node for each half-full leaf.
+double grown_bytes(const IndexLoad& load) {
+  const auto axes = static_cast<double>(std::min(load.columns, Chart::kMostAxes));
+  return 16 + 4 * axes + (400 + 32 * axes) / load.spec.number("leaf").value_or(kTileRows);
+}
+// In many dimensions nearly every row has a cell to itself.
+double quadtree_bytes(const IndexLoad& load) { return grown_bytes(load) + (load.columns > 4 ? 160 : 16); }
+// The prefixes, as floats and in tiles.
+double cluster_bytes(const IndexLoad& load) {
+  return 24 + 6 * std::min(load.spec.number("prefix").value_or(96), static_cast<double>(load.columns) / 3);
+}
+
+constexpr std::string_view kPaged = "sketch leaf fanout";
 constexpr std::string_view kCoordinates = "dense coordinates";
 constexpr std::string_view kTriangle = "the triangle inequality";
 
@@ -42,6 +60,21 @@ constexpr std::array kIndexes{
     // Its rounds span the ranks, so the coordinator runs them. A shard needs only a scan, for exact answers.
     IndexEntry{"descent", "sketch rounds", any_metric, "", build_scan, descent_bytes, "rounds", true},
     IndexEntry{"sash", "sketch parents build effort", any_metric, "", build_sash, sash_bytes, "effort"},
+    IndexEntry{"nets", "sketch bucket", has_triangle_inequality, kTriangle, build_navigating_nets,
+               fixed_bytes<200>},
+    IndexEntry{"mtree", kPaged, has_triangle_inequality, kTriangle, build_m_tree, grown_bytes},
+    IndexEntry{"quad", "sketch leaf", has_coordinates, kCoordinates, build_quadtree, quadtree_bytes},
+    IndexEntry{"r", kPaged, has_coordinates, kCoordinates, build_r_tree, grown_bytes},
+    IndexEntry{"rstar", kPaged, has_coordinates, kCoordinates, build_r_star_tree, grown_bytes},
+    IndexEntry{"rplus", kPaged, has_coordinates, kCoordinates, build_r_plus_tree, grown_bytes},
+    IndexEntry{"x", kPaged, has_coordinates, kCoordinates, build_x_tree, grown_bytes},
+    IndexEntry{"ss", kPaged, has_coordinates, kCoordinates, build_ss_tree, grown_bytes},
+    IndexEntry{"sr", kPaged, has_coordinates, kCoordinates, build_sr_tree, grown_bytes},
+    IndexEntry{"lsdh", "sketch leaf", has_coordinates, kCoordinates, build_lsd_tree, grown_bytes},
+    IndexEntry{"zorder", kPaged, has_coordinates, kCoordinates, build_curve_tree, grown_bytes},
+    IndexEntry{"hilbert", kPaged, has_coordinates, kCoordinates, build_curve_tree, grown_bytes},
+    IndexEntry{"cluster", "sketch clusters prefix probes", has_euclidean_coordinates,
+               "dense rows under a Euclidean norm", build_cluster_index, cluster_bytes, "probes"},
 };
 
 struct ParameterRange {
@@ -63,6 +96,11 @@ constexpr std::array kRanges{
     ParameterRange{"probes", 1, kMostEffort, true},
     ParameterRange{"rounds", 1, 100, true},
     ParameterRange{"parents", 1, 32, true},
+    ParameterRange{"leaf", 4, kTileRows, true},
+    ParameterRange{"fanout", 4, kTileRows, true},
+    ParameterRange{"bucket", 1, 1e9, false},
+    ParameterRange{"clusters", 1, 65536, true},
+    ParameterRange{"prefix", 1, 192, true},
     ParameterRange{"effort", 0.01, kMostEffort, false},
 };
 

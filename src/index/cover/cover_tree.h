@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "src/distance/space.h"
-#include "src/index/blueprint.h"
+#include "src/index/index.h"
 
 namespace rankcover {
 
@@ -53,6 +53,9 @@ void revise_cover_tree(CoverTree& tree, const Space& space, std::span<const Row>
 // The two spaces may differ in their units.
 [[nodiscard]] IndexState state_of(const CoverTree& tree, const Space& space);
 [[nodiscard]] CoverTree cover_tree_from(const IndexState& state, const Space& space);
+
+[[nodiscard]] std::unique_ptr<Index> freeze_cover_tree(const Space& space, const CoverTree& tree,
+                                                       IndexState state);
 
 // Calls `take(lane, length, place)` for the pairs of a packet and a tile whose keys are within the limits.
 template <class Take>

@@ -114,17 +114,6 @@ class Freezer {
   std::vector<std::size_t> sizes_;
 };
 
-class FrozenCoverTree final : public RegionTree<BallRegions> {
- public:
-  FrozenCoverTree(TreeShape shape, BallRegions regions, std::unique_ptr<Tiles> leaves, IndexState state)
-      : RegionTree(std::move(shape), std::move(regions), std::move(leaves)), state_(std::move(state)) {}
-
-  IndexState state() const override { return state_; }
-
- private:
-  IndexState state_;
-};
-
 CoverTree make_cover_tree(const Space& space, const Blueprint& blueprint) {
   const EarlierIndex* earlier = blueprint.earlier;
   if (earlier == nullptr)
@@ -136,15 +125,20 @@ CoverTree make_cover_tree(const Space& space, const Blueprint& blueprint) {
 
 }  // namespace
 
-std::unique_ptr<Index> build_cover_tree(const Space& space, const Blueprint& blueprint) {
-  const CoverTree tree = make_cover_tree(space, blueprint);
-  if (blueprint.purpose == Purpose::kSaving) return std::make_unique<StateOnly>(state_of(tree, space));
+std::unique_ptr<Index> freeze_cover_tree(const Space& space, const CoverTree& tree, IndexState state) {
   Freezer frozen(tree);
   TreeShape shape(frozen.children);
   std::unique_ptr<Tiles> leaves = space.pack(std::move(frozen.leaves));
-  BallRegions regions(space, shape, *leaves);
-  return std::make_unique<FrozenCoverTree>(std::move(shape), std::move(regions), std::move(leaves),
-                                           state_of(tree, space));
+  BallRegions regions(space, shape, *leaves, balls_around({}, space, shape, *leaves),
+                      BallRegions::Boxes::kYes);
+  return std::make_unique<FrozenTree<BallRegions>>(std::move(shape), std::move(regions), std::move(leaves),
+                                                   std::move(state));
+}
+
+std::unique_ptr<Index> build_cover_tree(const Space& space, const Blueprint& blueprint) {
+  const CoverTree tree = make_cover_tree(space, blueprint);
+  if (blueprint.purpose == Purpose::kSaving) return std::make_unique<StateOnly>(state_of(tree, space));
+  return freeze_cover_tree(space, tree, state_of(tree, space));
 }
 
 }  // namespace rankcover
