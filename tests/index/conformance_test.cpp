@@ -42,6 +42,10 @@ TEST(Conformance, MoreDuplicatesThanAShortlistHolds) {
   Dense(kEuclidean, Kind::kFloats, Trouble::kLattice, 500, 1).expect_exact_on(make_float_space);
 }
 
+TEST(Conformance, SixtyFourDimensions) {
+  Dense(kEuclidean, Kind::kFloats, Trouble::kLattice, 130, 64).expect_exact_on(make_float_space);
+}
+
 TEST(Conformance, OtherNormsWithWeightsAndPeriods) {
   for (const char* metric : {"euclidean", "manhattan", "chebyshev", "minkowski:p=3"}) {
     SCOPED_TRACE(metric);
