@@ -45,6 +45,13 @@ template <class T>
   return transport.least(holds ? 1 : 0) != 0;
 }
 
+template <class T>
+[[nodiscard]] T sum_over_ranks(Transport& transport, const T& own) {
+  T sum{};
+  for (const T& part : gather_all(transport, own)) sum += part;
+  return sum;
+}
+
 // Rank 0's value.
 template <class T>
 [[nodiscard]] T broadcast(Transport& transport, const T& value) {

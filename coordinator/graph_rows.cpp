@@ -74,8 +74,7 @@ std::size_t rows_per_batch(Transport& transport, const GraphRowSource& source, I
   for (auto [row, last] = source.shard.rows_between(begin, end); row < last; ++row) {
     held += source.answers[source.shard.point_of(row)].size() + 1;
   }
-  std::size_t expected = 1;
-  for (const std::size_t count : gather_all(transport, held)) expected += count;
+  const std::size_t expected = 1 + sum_over_ranks(transport, held);
   return 1 + edges_each / (1 + expected / (end - begin) + source.zero_rows.as_neighbors().size());
 }
 

@@ -19,9 +19,10 @@ Goal with_epsilon(Goal goal, double epsilon) {
 }
 
 // Where exact search is plainly slow, `auto` does not build its index first.
-Spec first_index(const SearchRequest& request, double exact_cycles, const Setting& setting) {
-  if (!chooses_by_recall(request) || !approximation_may_pay(exact_cycles, setting)) return request.index;
-  return likeliest_approximate_index(setting.metric, setting.goal, true);
+SearchRequest with_first_index(SearchRequest request, double exact_cycles, const Setting& setting) {
+  if (chooses_by_recall(request) && approximation_may_pay(exact_cycles, setting))
+    request.index = likeliest_approximate_index(setting.metric, setting.goal, true);
+  return request;
 }
 
 }  // namespace
@@ -41,12 +42,11 @@ GraphSearch::GraphSearch(Transport& transport, const Plan& plan, OwnedRows rows,
     : transport_(transport),
       rounds_(rounds),
       goal_(with_epsilon(goal, request.epsilon)),
-      request_(request),
       automatic_(chooses_by_recall(request)),
       budget_(automatic_ ? foreseen_exact_cycles(transport, plan.setting(goal_), rows.ids.size())
                          : kInfinity),
-      shard_(std::move(rows), plan.setting(goal_),
-             {request_.index = first_index(request, budget_, plan.setting(goal_)), request.seed}) {
+      request_(with_first_index(request, budget_, plan.setting(goal_))),
+      shard_(std::move(rows), plan.setting(goal_), {request_.index, request.seed}) {
   if (automatic_ && !is_approximate(request_.index)) {
     budget_ = tried_exact_cycles(transport, shard_);
     if (approximation_may_pay(budget_, shard_.setting()))

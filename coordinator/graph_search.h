@@ -47,10 +47,10 @@ class GraphSearch {
   Transport& transport_;
   RoundKeeper* rounds_;
   Goal goal_;
-  SearchRequest request_;  // With the index that is in use.
   bool automatic_;
   // Counted cycles for each row, past which exact search is the better choice.
   double budget_ = kInfinity;
+  SearchRequest request_;  // With the index that is in use.
   Shard shard_;
   std::optional<Router> router_;
   bool descent_due_ = false;

@@ -45,6 +45,7 @@ struct JobSummary {
   std::uint64_t resumed_rows = 0;  // Those that a checkpoint had finished.
   std::optional<double> recall;    // Measured on a sample, if the search was approximate.
   std::uint64_t recall_rows = 0;   // The size of that sample.
+  bool recall_of_queries = false;  // Otherwise the sample is of stored rows.
   double effort = 0;
   Forecast forecast;
   // This rank's shard. The names are empty if it is.

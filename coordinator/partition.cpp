@@ -100,9 +100,7 @@ OwnedRows partition(Transport& transport, const Plan& plan, OwnedRows rows) {
 
 OwnedRows partition_by_weight(Transport& transport, const Plan& plan, OwnedRows rows,
                               std::span<const float> weights) {
-  const std::vector<double> sums =
-      gather_all(transport, std::accumulate(weights.begin(), weights.end(), 0.0));
-  const double total = std::accumulate(sums.begin(), sums.end(), 0.0);
+  const double total = sum_over_ranks(transport, std::accumulate(weights.begin(), weights.end(), 0.0));
   return move_to_regions(transport, plan.chart(), std::move(rows),
                          [&](double wanted) { return sample_by_weight(weights, total / wanted); });
 }

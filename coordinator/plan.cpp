@@ -1,20 +1,10 @@
 #include "coordinator/plan.h"
 
-#include <numeric>
-
 #include "coordinator/collectives.h"
 #include "src/core/sampling.h"
 #include "src/distance/pivot_chart.h"
 
 namespace rankcover {
-namespace {
-
-std::uint64_t sum_over_ranks(Transport& transport, std::uint64_t value) {
-  const std::vector<std::uint64_t> values = gather_all(transport, value);
-  return std::reduce(values.begin(), values.end());
-}
-
-}  // namespace
 
 std::size_t sample_size(std::size_t regions, std::uint64_t rows, std::uint64_t bytes) {
   constexpr double kUsualBytes = 1 << 20;

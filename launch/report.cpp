@@ -55,9 +55,10 @@ std::string manner_of(const Report& report) {
 void print_recall(const Report& report, const Json& stats) {
   const JobSummary& summary = report.summary;
   if (summary.recall_rows != 0) {
-    fmt::print(stderr, "Recall is {:.3f}, measured on {}, with {}={}.\n", summary.recall.value_or(1),
-               counted(summary.recall_rows, "sampled stored row"),
-               find_index(stats["index"].get<std::string>()).effort, summary.effort);
+    fmt::print(
+        stderr, "Recall is {:.3f}, measured on {}, with {}={}.\n", summary.recall.value_or(1),
+        counted(summary.recall_rows, summary.recall_of_queries ? "sampled query row" : "sampled stored row"),
+        find_index(stats["index"].get<std::string>()).effort, summary.effort);
   }
   if (const std::uint64_t rows = stats.value("fallback_rows", std::uint64_t{0}); rows != 0)
     fmt::print(stderr, "Finished {} by a scan.\n", counted(rows, "row"));

@@ -23,12 +23,13 @@ double effort_on_target(const Trial& first, const Trial& second) {
 
 class Trials {
  public:
-  Trials(Transport& transport, std::span<Shard* const> shards, Goal goal, const SearchRequest& request)
+  Trials(Transport& transport, std::span<Shard* const> shards, Goal goal, const SearchRequest& request,
+         const Points* outside)
       : transport_(transport),
         shards_(shards),
         goal_(goal),
         target_(request.recall.value_or(kUsualRecall)),
-        sample_(transport, shards, goal, target_, request.seed, RecallSample::Use::kCalibration) {
+        sample_(transport, shards, goal, target_, request.seed, RecallSample::Use::kCalibration, outside) {
     constexpr double kFewestRows = 10;
     const Accuracy best = sample_.best();
     scarce_ = goal.by_radius() && best.rows >= kFewestRows && sample_.assured_recall(best) < target_;
@@ -56,9 +57,7 @@ class Trials {
   [[nodiscard]] double cycles() const {
     double own = 0;
     for (const Shard* shard : shards_) own += shard->work().cycles;
-    double all = 0;
-    for (const double part : gather_all(transport_, own)) all += part;
-    return all;
+    return sum_over_ranks(transport_, own);
   }
 
   Transport& transport_;
@@ -69,15 +68,9 @@ class Trials {
   bool scarce_ = false;
 };
 
-}  // namespace
-
-Calibration calibrate(Transport& transport, std::span<Shard* const> shards, Goal goal,
-                      const SearchRequest& request) {
-  if (const std::optional<double> effort = given_effort(request.index)) return {*effort, 0};
-  if (request.recall == 1) return {kMostEffort, kInfinity};
-  Trials trials(transport, shards, goal, request);
+Calibration least_effort(Trials trials, double first_guess) {
   Trial low;
-  Trial high = trials.attempt(1);
+  Trial high = trials.attempt(first_guess);
   while (high.excess > 0) {
     const double hope =
         low.effort() > 0 && high.excess < low.excess ? 1.05 * effort_on_target(low, high) : kInfinity;
@@ -96,11 +89,34 @@ Calibration calibrate(Transport& transport, std::span<Shard* const> shards, Goal
   return {margin * high.effort(), margin * high.calibration.cycles_per_query};
 }
 
+}  // namespace
+
+Calibration calibrate(Transport& transport, std::span<Shard* const> shards, Goal goal,
+                      const SearchRequest& request) {
+  if (const std::optional<double> effort = given_effort(request.index)) return {*effort, 0};
+  if (request.recall == 1) return {kMostEffort, kInfinity};
+  return least_effort({transport, shards, goal, request, nullptr}, 1);
+}
+
 RecallSample measuring_sample(Transport& transport, std::span<Shard* const> shards, Goal goal,
-                              const SearchRequest& request) {
+                              const SearchRequest& request, const Points* outside) {
   return {transport,    shards,
           goal,         std::min(request.recall.value_or(kUsualRecall), 0.99),
-          request.seed, RecallSample::Use::kMeasurement};
+          request.seed, RecallSample::Use::kMeasurement,
+          outside};
+}
+
+Accuracy follow_queries(Transport& transport, std::span<Shard* const> shards, Goal& goal,
+                        const SearchRequest& request, const Points& queries) {
+  const RecallSample sample = measuring_sample(transport, shards, goal, request, &queries);
+  const Accuracy measured = sample.judge(sample.search(goal.effort));
+  const double target = request.recall.value_or(kUsualRecall);
+  if (given_effort(request.index) || measured.rows == 0 ||
+      measured.recall() + measured.recall_error() >= target)
+    return measured;
+  goal.effort = std::max(goal.effort,
+                         least_effort({transport, shards, goal, request, &queries}, 2 * goal.effort).effort);
+  return sample.judge(sample.search(goal.effort));
 }
 
 Accuracy measure_recall(Transport& transport, std::span<Shard* const> shards, Goal goal,

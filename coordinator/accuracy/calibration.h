@@ -23,10 +23,15 @@ struct Calibration {
 
 // Other stored rows than calibration uses, with their exact neighbours.
 [[nodiscard]] RecallSample measuring_sample(Transport& transport, std::span<Shard* const> shards, Goal goal,
-                                            const SearchRequest& request);
+                                            const SearchRequest& request, const Points* outside = nullptr);
 
 // Measures the recall at the goal's effort on that sample, and leaves the shards aimed at the goal.
 [[nodiscard]] Accuracy measure_recall(Transport& transport, std::span<Shard* const> shards, Goal goal,
                                       const SearchRequest& request);
+
+// Measures the recall on some of each rank's queries. They may be unlike the stored rows, so if it falls
+// short, the goal's effort is first raised to what they need. Here the count is the queries' own.
+[[nodiscard]] Accuracy follow_queries(Transport& transport, std::span<Shard* const> shards, Goal& goal,
+                                      const SearchRequest& request, const Points& queries);
 
 }  // namespace rankcover

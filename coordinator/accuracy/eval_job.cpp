@@ -50,18 +50,12 @@ class EvalJob {
       if (radius_guessed_) check_guess(own);
       observer.progress("searching", done);
     });
-    return {sum_of(own), goal_};
+    return {sum_over_ranks(transport_, own), goal_};
   }
 
  private:
   [[nodiscard]] std::size_t full() const { return goal_.count + (graph_ && !goal_.by_radius() ? 1 : 0); }
   [[nodiscard]] const OwnedRows& queries() const { return graph_ ? targets_ : outside_; }
-
-  [[nodiscard]] Accuracy sum_of(const Accuracy& own) const {
-    Accuracy all;
-    for (const Accuracy& part : gather_all(transport_, own)) all += part;
-    return all;
-  }
 
   // Keeps the rows apart from the shards, in the form that the metric compares.
   void take_rows(Holdings& held) {
@@ -166,7 +160,7 @@ class EvalJob {
 
   // A union or mutual graph also has rows of different lengths.
   void check_guess(const Accuracy& own) const {
-    const Accuracy all = sum_of(own);
+    const Accuracy all = sum_over_ranks(transport_, own);
     agree(transport_, [&] {
       if (all.recall() < 0.5)
         throw InputError(

@@ -1,4 +1,4 @@
-// Some stored rows with their exact neighbours, by which approximate answers are judged.
+// Some stored rows or queries with their exact neighbours, by which approximate answers are judged.
 #pragma once
 
 #include "coordinator/transport.h"
@@ -14,10 +14,11 @@ class RecallSample {
   // One seed's two samples have no row in common.
   enum class Use : std::uint8_t { kCalibration, kMeasurement };
 
-  // The goal's count includes the row itself, which is not judged. The sample is large enough to tell whether
-  // the recall reaches `target`, as far as the data allows.
+  // Samples this rank's `outside` queries if it is given them, or else stored rows, for which the goal's
+  // count includes the row itself. It is large enough to tell whether the recall reaches `target`, as far as
+  // the data allows. Few queries are all taken, for either use.
   RecallSample(Transport& transport, std::span<Shard* const> shards, Goal goal, double target,
-               std::uint64_t seed, Use use);
+               std::uint64_t seed, Use use, const Points* outside = nullptr);
 
   [[nodiscard]] std::size_t size() const { return queries_.size(); }
   // Where this rank's rows of the sample lie in their shards.
@@ -34,14 +35,16 @@ class RecallSample {
 
  private:
   void draw(std::size_t step, std::uint64_t seed, Use use);
+  [[nodiscard]] Points draw_stored(std::size_t step, std::uint64_t seed, Use use);
 
   Transport& transport_;
   std::span<Shard* const> shards_;
   Goal goal_;
   double target_;
+  const Points* outside_;
   Points queries_;                   // Every rank's, in rank order.
   std::vector<std::size_t> firsts_;  // Where each rank's start, and their end.
-  // For this rank's.
+  // For this rank's stored rows.
   std::vector<std::size_t> homes_;
   std::vector<Row> points_;
   std::vector<Id> ids_;

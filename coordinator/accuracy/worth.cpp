@@ -1,7 +1,5 @@
 #include "coordinator/accuracy/worth.h"
 
-#include <numeric>
-
 #include "coordinator/collectives.h"
 #include "src/index/approximate/quick_space.h"
 
@@ -16,11 +14,6 @@ double wanted_by(Goal goal) { return goal.by_radius() ? 10 : static_cast<double>
 // Keeping and verifying the neighbours themselves, by any method.
 double neighbor_cycles(Goal goal) { return 600 * wanted_by(goal); }
 
-double total_rows(Transport& transport, std::size_t own_rows) {
-  const std::vector<std::size_t> rows = gather_all(transport, own_rows);
-  return static_cast<double>(std::reduce(rows.begin(), rows.end()));
-}
-
 }  // namespace
 
 Spec likeliest_approximate_index(const Metric& metric, Goal goal, bool graph) {
@@ -31,14 +24,14 @@ Spec likeliest_approximate_index(const Metric& metric, Goal goal, bool graph) {
 }
 
 double foreseen_exact_cycles(Transport& transport, const Setting& setting, std::size_t own_rows) {
-  const double rows = total_rows(transport, own_rows);
+  const auto rows = static_cast<double>(sum_over_ranks(transport, own_rows));
   if (setting.frame == nullptr || setting.chart.share() >= 0.8) return 0;
   return neighbor_cycles(setting.goal) + rows * quick_pair_cycles(*setting.frame) * kOnceShare *
                                              (setting.projection != nullptr ? kAxesShare : 1);
 }
 
 double tried_exact_cycles(Transport& transport, const Shard& shard) {
-  const double rows = total_rows(transport, shard.points().size());
+  const auto rows = static_cast<double>(sum_over_ranks(transport, shard.points().size()));
   const ChosenIndex& chosen = shard.chosen();
   double cycles = 0;
   if (chosen.index) {

@@ -1,7 +1,6 @@
 #include "coordinator/store/query_job.h"
 
 #include <chrono>
-#include <numeric>
 
 #include "coordinator/collectives.h"
 #include "coordinator/store/query_stream.h"
@@ -45,7 +44,7 @@ class QueryJob {
     const bool many_queries = !live_ && (!batch_.last || 10 * batch_.size >= rows_);
     shards_.emplace(transport_, std::move(held), !saved_ && many_queries);
     observer_.begin_phase("calibrate");
-    shards_->calibrate_effort();
+    shards_->calibrate_effort(batch_.size);
     if (!output_) open_output(facts);
 
     using Clock = std::chrono::steady_clock;
@@ -187,9 +186,7 @@ class QueryJob {
       const auto some = std::span(probes).subspan(first, std::min(at_once, probes.size() - first));
       found += shards_->answer(queries_->deal(some)).neighbors.size();
     }
-    const std::vector<std::size_t> counts = gather_all(transport_, found);
-    return static_cast<double>(std::reduce(counts.begin(), counts.end())) /
-           static_cast<double>(probes.size());
+    return static_cast<double>(sum_over_ranks(transport_, found)) / static_cast<double>(probes.size());
   }
 
   void answer(std::span<const Row> rows) {

@@ -9,6 +9,8 @@
 namespace rankcover {
 namespace {
 
+constexpr std::uint64_t kFewestToJudge = 64;
+
 Goal goal_for(const SearchRequest& search) {
   return {.count = search.k.value_or(Goal::kAll), .radius = search.radius, .epsilon = search.epsilon};
 }
@@ -97,6 +99,7 @@ Holdings ShardSet::copy_holdings() const {
 void ShardSet::search_for(const SearchRequest& search) {
   held_.schema.search = search;
   measured_.reset();
+  watch_.reset();
   aim(goal_for(search));
   if (held_.rows != 0) calibrate_effort();
 }
@@ -108,11 +111,23 @@ void ShardSet::aim(Goal goal) {
   zero_rows_.emplace(transport_, held_.zero_ids, ids, metric(), goal_);
 }
 
-void ShardSet::calibrate_effort() {
-  SearchRequest& search = held_.schema.search;
-  if (!is_approximate(search.index)) return;
+std::vector<Shard*> ShardSet::own_shards() const {
   std::vector<Shard*> shards(shards_.size());
   std::ranges::transform(shards_, shards.begin(), &std::unique_ptr<Shard>::get);
+  return shards;
+}
+
+std::uint64_t ShardSet::fallback_rows() const {
+  std::uint64_t rows = 0;
+  for (const std::unique_ptr<Shard>& shard : shards_) rows += shard->work().fallback_rows;
+  return rows;
+}
+
+void ShardSet::calibrate_effort(std::uint64_t queries_at_hand) {
+  SearchRequest& search = held_.schema.search;
+  if (!is_approximate(search.index)) return;
+  const std::vector<Shard*> shards = own_shards();
+  const std::uint64_t earlier = fallback_rows();
   // A stored row finds itself.
   Goal own = goal_;
   if (!own.by_radius()) ++own.count;
@@ -125,14 +140,36 @@ void ShardSet::calibrate_effort() {
     }
   } else {
     goal_.effort = own.effort = calibration.effort;
-    measured_ = measure_recall(transport_, shards, own, search);
+    if (queries_at_hand < kFewestToJudge) measured_ = measure_recall(transport_, shards, own, search);
+    watch_ = {.next_check = kFewestToJudge};
   }
-  for (const Shard* shard : shards) trial_fallback_rows_ += shard->work().fallback_rows;
+  trial_fallback_rows_ += fallback_rows() - earlier;
+}
+
+// A check costs some hundreds of exact searches, so checks grow rarer, but never stop: a stream may drift.
+void ShardSet::watch_recall(const Points& queries) {
+  constexpr std::uint64_t kLongestUnchecked = 1 << 16;
+  Watch& watch = *watch_;
+  const std::uint64_t count = sum_over_ranks<std::uint64_t>(transport_, queries.size());
+  watch.seen += count;
+  if (watch.seen + kFewestToJudge <= watch.next_check) return;
+  const bool gathering = count < kFewestToJudge;
+  if (gathering && queries.size() != 0) watch.recent.append(queries);
+  if (gathering && sum_over_ranks(transport_, watch.recent.size()) < kFewestToJudge) return;
+  const std::uint64_t earlier = fallback_rows();
+  const Accuracy accuracy = follow_queries(transport_, own_shards(), goal_, held_.schema.search,
+                                           gathering ? watch.recent : queries);
+  trial_fallback_rows_ += fallback_rows() - earlier;
+  if (watch.checks++ == 0) measured_.emplace();
+  *measured_ += accuracy;
+  watch.recent = {};
+  watch.next_check = watch.seen + std::min(16 * watch.seen, kLongestUnchecked);
 }
 
 void ShardSet::make_room_for(Kind kind) {
   if (!held_.schema.too_narrow_for(kind)) return;
   scatter_.reset();
+  if (watch_) watch_->recent = {};
   for (std::unique_ptr<Shard>& shard : shards_) {
     earlier_work_ += shard->work();
     held_.shards.push_back({shard->copy_rows(), shard->save()});
@@ -149,8 +186,10 @@ NeighborLists ShardSet::answer(const Points& queries) {
     if (!metric().is_zero_row(queries[query])) directed.push_back(query);
   }
   const bool all_directed = directed.size() == queries.size();
-  NeighborLists found =
-      all_directed ? scatter_->answer(queries, goal_) : scatter_->answer(queries.gather(directed), goal_);
+  const Points gathered = all_directed ? Points() : queries.gather(directed);
+  const Points& searched = all_directed ? queries : gathered;
+  if (watch_) watch_recall(searched);
+  NeighborLists found = scatter_->answer(searched, goal_);
   if (all_directed && zero_rows_->as_neighbors().empty()) return found;
 
   NeighborLists lists;
@@ -183,6 +222,7 @@ void ShardSet::summarize(JobSummary& summary) const {
   summary.effort = goal_.effort;
   if (!measured_) return;
   summary.recall = measured_->recall();
+  summary.recall_of_queries = watch_ && watch_->checks != 0;
   summary.recall_rows = static_cast<std::uint64_t>(measured_->rows);
 }
 

@@ -16,8 +16,10 @@ class ShardSet {
   // The schema's search says what is sought. `may_approximate` lets `auto` choose an approximate index.
   ShardSet(Transport& transport, Holdings held, bool may_approximate);
 
-  // Settles the effort of an approximate index, and measures its recall, both on stored rows.
-  void calibrate_effort();
+  // Settles the effort of an approximate index on stored rows. From then on answer() measures the recall on
+  // the queries now and again, and raises the effort if they need it. Until enough have come, the recall is
+  // the stored rows'.
+  void calibrate_effort(std::uint64_t queries_at_hand = 0);
 
   [[nodiscard]] const Schema& schema() const { return held_.schema; }
   [[nodiscard]] const SharedTables& tables() const { return held_.tables; }
@@ -44,6 +46,9 @@ class ShardSet {
 
  private:
   void open(bool may_approximate);
+  [[nodiscard]] std::vector<Shard*> own_shards() const;
+  [[nodiscard]] std::uint64_t fallback_rows() const;
+  void watch_recall(const Points& queries);
 
   Transport& transport_;
   Holdings held_;  // Without its rows, which the shards have.
@@ -54,6 +59,13 @@ class ShardSet {
   std::optional<ZeroRows> zero_rows_;
   double most_cycles_ = kInfinity;  // If `auto` chose an approximate index.
   std::optional<Accuracy> measured_;
+  struct Watch {
+    Points recent{};  // This rank's, while they are too few to judge by.
+    std::uint64_t seen = 0;
+    std::uint64_t next_check = 0;
+    std::uint64_t checks = 0;
+  };
+  std::optional<Watch> watch_;
   Work earlier_work_;
   std::uint64_t trial_fallback_rows_ = 0;
 };

@@ -78,12 +78,13 @@ void finish_packet(const SearchTask& task, Collector& collector, std::span<const
   NeighborLists& answers = storage;
   answers.clear();
   const std::span<const Row> rows = collector.packet().rows();
-  // Rows lie in id order, all over memory. Those to verify are fetched together, since the lanes share most
-  // of them, and those to load next a few at a time behind other work.
-  for (std::size_t lane = 0; lane < rows.size(); ++lane) collector.prefetch_finish(lane);
-  for (std::size_t lane = 0; lane < std::max(rows.size(), upcoming.size()); ++lane) {
+  // Rows lie in id order, all over memory. Those to verify and those to load next are fetched a few at a
+  // time, behind other work, since the processor drops most of a burst.
+  constexpr std::size_t kAhead = 4;
+  for (std::size_t lane = 0; lane < std::max(rows.size() + kAhead, upcoming.size()); ++lane) {
     if (lane < upcoming.size()) collector.packet().prefetch(upcoming[lane]);
-    if (lane < rows.size()) answers.push_back(collector.finish(lane));
+    if (lane < rows.size()) collector.prefetch_finish(lane);
+    if (lane >= kAhead && lane - kAhead < rows.size()) answers.push_back(collector.finish(lane - kAhead));
   }
   task.deliver(rows, answers);
 }

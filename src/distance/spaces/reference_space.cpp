@@ -22,13 +22,18 @@ class ReferenceTiles final : public Tiles {
   LaneMask scan(Packet& packet, LaneMask active, std::size_t tile, Limits limits,
                 Shortlists& out) const override {
     const std::span<const Row> rows = layout()[tile];
-    std::array<double, kTileRows> distances{};
+    // A program's own distance may throw, which must leave nothing in shortlists that outlive the search.
+    PerLane<std::array<double, kTileRows>> distances;
     count_scan(packet, active, tile);
     for (LaneMask left = active; left != 0;) {
       const std::size_t lane = pop_lane(left);
-      space_.metric().distances(packet.query(lane), space_.points(), rows, distances.data());
+      space_.metric().distances(packet.query(lane), space_.points(), rows, distances[lane].data());
+    }
+    for (LaneMask left = active; left != 0;) {
+      const std::size_t lane = pop_lane(left);
       for (std::size_t place = 0; place < rows.size(); ++place) {
-        const auto key = static_cast<float>(space_.metric().length(packet.query(lane), distances[place]));
+        const auto key =
+            static_cast<float>(space_.metric().length(packet.query(lane), distances[lane][place]));
         if (key <= limits.of(lane, place)) out.push_back(lane, key, rows[place]);
       }
     }
