@@ -125,7 +125,7 @@ DescentOutcome descend(Draft& draft, Shard& shard, const SearchRequest& request,
     draft.restore(saved.draft);
   }
   // In a small set, the visits of a few rounds cost more than any scan.
-  const double overhead = 5e4 * static_cast<double>(std::min<std::size_t>(draft.transport().size(), 16));
+  const double overhead = 5e4 * static_cast<double>(std::min<std::size_t>(draft.transport().size(), kTeam));
   while (!course.reached) {
     const auto [spent, scan] = spent_and_scan(draft);
     // Rounds gain less and less, so this is a hopeful forecast.

@@ -1,6 +1,5 @@
 // A k-d tree over the space's chart, with a tight box for each node. Several levels are searched as one.
 #include <algorithm>
-#include <cstring>
 
 #include "src/core/parallel.h"
 #include "src/core/sampling.h"
@@ -144,30 +143,6 @@ class KdBuilder {
   Buffer<float> lead_;
 };
 
-// Which nodes of a binary tree remain when it is merged into as few nodes as fit in a block of boxes each.
-// Returns, in preorder, the number of children that each then has, or kMerged.
-constexpr std::uint32_t kMerged = ~0U;
-std::vector<std::uint32_t> merge_levels(const TreeShape& binary) {
-  std::vector<std::uint32_t> widths(binary.size(), 1);
-  std::vector<std::uint32_t> children(binary.size(), kMerged);
-  const auto keep = [&](std::size_t node) {
-    if (children[node] == kMerged) children[node] = std::exchange(widths[node], 1);
-  };
-  for (std::size_t node = binary.size(); node-- > 0;) {
-    if (binary[node].children == 0) {
-      children[node] = 0;
-      continue;
-    }
-    const std::size_t first = node + 1;
-    const std::size_t second = binary[first].end;
-    while (widths[first] + widths[second] > kBlockBoxes)
-      keep(widths[first] > widths[second] ? first : second);
-    widths[node] = widths[first] + widths[second];
-  }
-  keep(0);
-  return children;
-}
-
 class KdTree final : public RegionTree<BoxRegions> {
  public:
   KdTree(TreeShape shape, BoxRegions regions, std::unique_ptr<Tiles> leaves,
@@ -206,16 +181,8 @@ std::unique_ptr<Index> freeze_kd_tree(const Space& space, std::vector<std::uint8
   std::ranges::transform(leaf_sizes, children.begin(), [](std::uint8_t size) { return size == 0 ? 2 : 0; });
   const TreeShape binary(children);
   if (boxes.empty()) boxes = measure_boxes(space, binary, leaves);
-  children = merge_levels(binary);
-  const Axes& axes = space.chart()->axes();
-  const std::size_t width = 2 * axes.count;
-  for (std::size_t node = 0, kept = 0; node < children.size(); ++node) {
-    if (children[node] != kMerged)
-      std::memmove(&boxes[kept++ * width], &boxes[node * width], width * sizeof(float));
-  }
-  std::erase(children, kMerged);
-  TreeShape shape(children);
-  BoxRegions regions(axes, shape, boxes);
+  TreeShape shape = merge_binary_levels(binary, kBlockBoxes, boxes);
+  BoxRegions regions(space.chart()->axes(), shape, boxes);
   return std::make_unique<KdTree>(std::move(shape), std::move(regions), space.pack(std::move(leaves)),
                                   std::move(leaf_sizes));
 }

@@ -185,6 +185,21 @@ def test_recall_is_reached_after_changes(rankcover, index):
     assert (ask(rankcover, "index", "queries.npy", "-k", 10, "--index", effort).ids == found.ids).all()
 
 
+@pytest.mark.parametrize("ranks", [1, 3], ids=["1rank", "3ranks"])
+def test_recall_is_reached_on_queries_unlike_the_rows(rankcover, ranks):
+    random = np.random.default_rng(5)
+    centres = 4 * random.standard_normal((300, 24))
+    points = centres.repeat(20, axis=0) + 0.2 * random.standard_normal((6000, 24))
+    queries = 4 * random.standard_normal((1500, 24))
+    rankcover.run("build", save(points), "--index", "rct", "--shards", 2, "-o", "index")
+    truth = true_answers(between(queries, points), range(6000), k=10)
+    save(queries, "queries.npy")
+    options = "-k", 10, "--recall", 0.9, "--stats", "stats.json"
+    found = ask(rankcover, "index", "queries.npy", *options, ranks=ranks)
+    assert recall_of(found, truth) > 0.89
+    assert json.loads(Path("stats.json").read_text())["recall"] == pytest.approx(recall_of(found, truth), abs=0.04)
+
+
 @contextmanager
 def conversation(*arguments, ranks=1):
     """Yields a function that sends a line, if given one, and returns the next `count` lines."""

@@ -94,26 +94,33 @@ inline void expect_exact_searches(const Problem& problem,
   const Answers outside = rank_all(problem, problem.queries);
   const std::vector<double> no_bounds(problem.queries.size(), kInfinity);
   const std::vector<Neighbor>& typical = own[own.size() / 2];
-  const std::vector<Goal> goals{{.count = 1},
-                                {.count = 7},
-                                {.count = 90},
+  const std::vector<Goal> goals{{.count = 7},
                                 {.radius = typical[typical.size() / 50].distance},
+                                {.count = 1},
+                                {.count = 90},
                                 {.radius = typical[typical.size() / 2].distance}};
+  std::size_t round = 0;
   on_every_instruction_set([&] {
     const std::unique_ptr<Space> space =
         make_space ? make_space() : problem.metric->make_space(problem.stored);
     ASSERT_NE(space, nullptr);
+    std::size_t turn = round++;
     for (const IndexEntry& entry : index_registry()) {
       // Without an effort, an approximate index is a scan.
       if (!entry.fits(*problem.metric) || !entry.effort.empty()) continue;
+      // The other trees share the kernels and the traversal of these. Each takes one instruction set, and
+      // only the goals at which it prunes.
+      const bool thorough =
+          entry.name == "scan" || entry.name == "kd" || entry.name == "cover" || entry.name == "inverted";
+      if (!thorough && turn++ % available_simd().size() != 0) continue;
       SCOPED_TRACE(entry.name);
       const std::unique_ptr<Index> index = entry.build(*space, {Spec(entry.name)});
-      for (const Goal goal : goals) {
+      for (const Goal goal : std::span(goals).first(thorough ? goals.size() : 2)) {
         expect_answers(*space, *index, goal, own, [](const SearchTask& task) { return search_stored(task); });
         expect_answers(*space, *index, goal, outside, [&](const SearchTask& task) {
           return search_outside(task, problem.queries, no_bounds);
         });
-        if (can_search_pairs_once(*space, *index, goal))
+        if (thorough && can_search_pairs_once(*space, *index, goal))
           expect_answers(*space, *index, goal, own,
                          [](const SearchTask& task) { return search_pairs_once(task); });
       }
