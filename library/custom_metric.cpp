@@ -16,7 +16,7 @@ class CustomMetric final : public Metric {
 
   void distances(RowBytes query, const Points& points, std::span<const Row> rows,
                  double* out) const override {
-    poll_for_interrupt();
+    check_for_interrupt();
     try {
       for (std::size_t i = 0; i < rows.size(); ++i)
         out[i] = distance_->measure(object_in(query), object_in(points[rows[i]]));

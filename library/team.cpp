@@ -86,7 +86,8 @@ void run_call(Team& team, std::size_t threads, const std::function<void()>& poll
   team.run([&] {
     if (threads > kMostThreads) throw InputError("threads must be at most {}, not {}", kMostThreads, threads);
     const ThreadCountScope thread_scope(threads != 0 ? threads : team.usual_threads());
-    const InterruptScope interrupt_scope(poll ? guarded_poll : std::function<void()>());
+    Interrupter interrupter(guarded_poll);
+    const InterruptScope interrupt_scope(poll ? &interrupter : nullptr);
     step();
   });
 }

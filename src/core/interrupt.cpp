@@ -7,25 +7,34 @@ namespace {
 
 constexpr std::chrono::milliseconds kPollInterval{100};
 
-thread_local InterruptScope* innermost_scope = nullptr;
+thread_local Interrupter* heeded = nullptr;
 
 }  // namespace
 
-InterruptScope::InterruptScope(std::function<void()> poll)
-    : poll_(std::move(poll)),
-      due_(std::chrono::steady_clock::now() + kPollInterval),
-      outer_(std::exchange(innermost_scope, poll_ ? this : nullptr)) {}
+Interrupter::Interrupter(std::function<void()> poll)
+    : poll_(std::move(poll)), due_(std::chrono::steady_clock::now() + kPollInterval) {}
 
-InterruptScope::~InterruptScope() { innermost_scope = outer_; }
-
-void InterruptScope::poll_if_due() {
-  if (std::chrono::steady_clock::now() < due_) return;
-  poll_();
+void Interrupter::check() {
+  if (interrupted_) std::rethrow_exception(cause_);
+  if (std::this_thread::get_id() != owner_ || std::chrono::steady_clock::now() < due_) return;
+  try {
+    poll_();
+  } catch (...) {
+    cause_ = std::current_exception();
+    interrupted_ = true;
+    throw;
+  }
   due_ = std::chrono::steady_clock::now() + kPollInterval;
 }
 
-void poll_for_interrupt() {
-  if (innermost_scope != nullptr) innermost_scope->poll_if_due();
+InterruptScope::InterruptScope(Interrupter* interrupter) : outer_(std::exchange(heeded, interrupter)) {}
+
+InterruptScope::~InterruptScope() { heeded = outer_; }
+
+Interrupter* InterruptScope::current() { return heeded; }
+
+void check_for_interrupt() {
+  if (heeded != nullptr) heeded->check();
 }
 
 }  // namespace rankcover
