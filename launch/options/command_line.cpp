@@ -8,6 +8,7 @@
 #include "launch/graph.h"
 #include "launch/info.h"
 #include "launch/options/analysis_commands.h"
+#include "launch/options/describe.h"
 #include "launch/options/files.h"
 #include "launch/options/index_commands.h"
 #include "launch/options/resources.h"
@@ -110,6 +111,7 @@ CommandLine parse_command_line(int argc, const char* const* argv) {
   CommandLine line;
   CLI::App app("Nearest-neighbour graphs and indexes, directly or under mpirun or srun.", "rankcover");
   app.set_version_flag("--version", "rankcover " RANKCOVER_VERSION);
+  add_describe_option(app);
   app.footer(kExamples);
   app.require_subcommand(0, 1);
   for (const auto add :
