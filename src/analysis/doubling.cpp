@@ -35,8 +35,9 @@ std::vector<DoublingScale> doubling_by_scale(std::span<const BallCover> covers, 
     }
     const Spread spread = spread_of(dimensions);
     const auto count = static_cast<double>(centres);
-    scales.push_back(
-        {std::ldexp(1.0, scale), std::log2(balls / count), spread.most, std::log2(rows / count), spread});
+    // A ball that is past its last scale has lost no rows.
+    const double ceiling = std::max(std::log2(rows / count), scales.empty() ? 0 : scales.back().ceiling);
+    scales.push_back({std::ldexp(1.0, scale), std::log2(balls / count), spread.most, ceiling, spread});
   }
   return scales;
 }

@@ -25,6 +25,7 @@ figcaption { opacity: .8 }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .2rem .5rem; border-bottom: 1px solid #8884; text-align: right; vertical-align: bottom }
 td { white-space: nowrap }
+@media (max-width: 30rem) { table { font-size: .8125rem } th, td { padding: .2rem .25rem } }
 .words { text-align: left }
 tr > :first-child { position: sticky; left: 0; background: Canvas }
 )";

@@ -23,7 +23,7 @@ constexpr std::array kMarkPaths{"m-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0", "
 
 // Multiples of 1, 2 or 5 times a power of ten.
 std::vector<double> even_ticks(double least, double most) {
-  const double rough = (most - least) / 5;
+  const double rough = (most - least) / 6;
   const double power = std::pow(10, std::floor(std::log10(rough)));
   double step = 10 * power;
   for (const double factor : {5, 2, 1}) step = factor * power >= rough ? factor * power : step;

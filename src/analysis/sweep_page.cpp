@@ -50,15 +50,22 @@ std::set<const IndexCurve*> curves_to_draw(const SweepFigures& figures) {
   return drawn;
 }
 
+// An index looks the same in every plot. The scan is grey, and those with curves get the first colours.
+std::size_t look_of(const SweepFigures& figures, const IndexCurve& curve) {
+  constexpr std::size_t kGrey = 6;
+  if (&curve == figures.curves.data()) return kGrey;
+  const std::set<const IndexCurve*> drawn = curves_to_draw(figures);
+  const auto place_of = [&](const IndexCurve& any) { return std::pair(!drawn.contains(&any), &any); };
+  const auto before = static_cast<std::size_t>(std::ranges::count_if(
+      figures.curves, [&](const IndexCurve& other) { return place_of(other) < place_of(curve); }));
+  return before <= kGrey ? before - 1 : before;
+}
+
 std::vector<Series> tradeoff_series(const SweepFigures& figures, Measure x, Measure y) {
   std::vector<Series> all;
-  std::size_t look = 0;
   for (const IndexCurve* curve : curves_to_draw(figures)) {
     const Tradeoff& first = curve->points.front();
-    const bool is_scan = curve == figures.curves.data();
-    const std::size_t own_look = is_scan ? 6 : look++;
-    // Grey is the scan's.
-    if (look == 6) ++look;
+    const std::size_t own_look = look_of(figures, *curve);
     if (curve->reference)
       all.push_back({curve->index + ", exact", own_look, Stroke::kLevel, {{x(first), y(first)}}});
     if (curve->reference && curve->points.size() == 1) continue;
@@ -79,7 +86,7 @@ Plot exact_plot(const SweepFigures& figures) {
   for (const IndexCurve& curve : figures.curves) {
     if (curve.approximate) continue;
     plot.series.push_back({curve.index,
-                           6 + plot.series.size(),
+                           look_of(figures, curve),
                            Stroke::kMarks,
                            {{curve.build_seconds, milliseconds_of(curve.points.front())}}});
   }
@@ -89,28 +96,27 @@ Plot exact_plot(const SweepFigures& figures) {
 
 std::vector<Plot> sweep_plots(const SweepFigures& figures) {
   const PlotAxis time{"Time a query, ms", true};
-  return {
-      {"Time against recall",
-       {"Recall"},
-       time,
-       tradeoff_series(figures, recall_of, milliseconds_of),
-       "Lower and further right is better. The plot of exact indexes and the table have those not drawn."},
-      {"Work against recall",
-       {"Recall"},
-       {"Distances a query", true},
-       tradeoff_series(figures, recall_of, evaluations_of),
-       "Pairs of rows compared by any means. Unlike time, this repeats exactly."},
-      {"Time against A1",
-       {"A1"},
-       time,
-       tradeoff_series(figures, a1_of, milliseconds_of),
-       "A1 is the sum of the distances found, over the true sum. Exact answers have 1."},
-      {"Time against A2",
-       {"A2"},
-       time,
-       tradeoff_series(figures, a2_of, milliseconds_of),
-       "A2 is the mean of the i-th distance found, over the true i-th."},
-      exact_plot(figures)};
+  return {{"Time against recall",
+           {"Recall"},
+           time,
+           tradeoff_series(figures, recall_of, milliseconds_of),
+           "Lower and further right is better. The table has every index."},
+          {"Work against recall",
+           {"Recall"},
+           {"Distances a query", true},
+           tradeoff_series(figures, recall_of, evaluations_of),
+           "Pairs of rows compared by any means. Unlike time, this repeats exactly."},
+          {"Time against A1",
+           {"A1"},
+           time,
+           tradeoff_series(figures, a1_of, milliseconds_of),
+           "A1 is the sum of the distances found, over the true sum. Exact answers have 1."},
+          {"Time against A2",
+           {"A2"},
+           time,
+           tradeoff_series(figures, a2_of, milliseconds_of),
+           "A2 is the mean of the i-th distance found, over the true i-th."},
+          exact_plot(figures)};
 }
 
 }  // namespace
