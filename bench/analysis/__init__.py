@@ -1,0 +1,1 @@
+"""Measurements of dim, sweep and label."""
