@@ -59,7 +59,8 @@ constexpr std::array kIndexes{
                lsh_bytes, "probes"},
     // Its rounds span the ranks, so the coordinator runs them. A shard needs only a scan, for exact answers.
     IndexEntry{"descent", "sketch rounds", any_metric, "", build_scan, descent_bytes, "rounds", true},
-    IndexEntry{"sash", "sketch parents build effort", any_metric, "", build_sash, sash_bytes, "effort"},
+    IndexEntry{"sash", "sketch parents build effort", any_metric, "", build_sash, sash_bytes, "effort", false,
+               1.0 / 16},
     IndexEntry{"nets", "sketch bucket", has_triangle_inequality, kTriangle, build_navigating_nets,
                fixed_bytes<200>},
     IndexEntry{"mtree", kPaged, has_triangle_inequality, kTriangle, build_m_tree, grown_bytes},

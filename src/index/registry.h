@@ -28,6 +28,7 @@ struct IndexEntry {
   // For an index that is approximate by nature, the parameter that says how hard it looks.
   std::string_view effort{};
   bool graph_only = false;  // It finds the k neighbours of stored rows, and answers no other query.
+  double effort_step = 1;   // The least effort worth trying, and the least change to it.
 };
 
 inline constexpr std::string_view kAutoIndex = "auto";

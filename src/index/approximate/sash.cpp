@@ -10,7 +10,7 @@ namespace {
 constexpr double kUsualParents = 4;
 // How much wider than the number of parents the search for them is.
 constexpr double kUsualBuildWidth = 2;
-constexpr std::size_t kWidestAdoption = 256;
+constexpr std::size_t kWidestAdoption = 64;
 
 // Keeps each row's first appearance.
 void keep_distinct(Buffer<Row>& rows, std::size_t all) {
@@ -168,14 +168,15 @@ std::vector<std::size_t> Sash::quotas(Goal goal) const {
   return quotas;
 }
 
-// Scattered rows cost many times what a scan's do.
+// Scattered rows cost several times what a scan's do, and strings and sparse rows dozens of times.
 bool Sash::exhausted_by(Goal goal) const {
   constexpr std::size_t kAlwaysQuick = 8192;
+  const std::size_t most =
+      std::max(kAlwaysQuick, order_.size() / 4) / (is_ragged(space_.points().kind()) ? 8 : 1);
   const std::vector<std::size_t> kept = quotas(goal);
   std::size_t met = 1;
   for (std::size_t i = 1; i < height(); ++i) met += std::min(level(i).size(), kept[i - 1] * most_parents_);
-  return height() == 1 || kept[height() - 2] == level(height() - 2).size() ||
-         met > std::max(kAlwaysQuick, order_.size() / 4);
+  return height() == 1 || kept[height() - 2] == level(height() - 2).size() || met > most;
 }
 
 std::span<const Sash::Link> Sash::descend(const QuerySet& queries, std::size_t query,

@@ -55,7 +55,7 @@ void fill_buckets(const Space& space, CoverTree& tree) {
   Buffer<std::uint32_t> members(space.points().size(), kNoMember);
   for (std::uint32_t member = 0; member < tree.nodes.size(); ++member)
     members[tree.nodes[member].point] = member;
-  Buffer<Row> others = all_rows(members.size());
+  Buffer<Row> others = space.scan_order();
   std::erase_if(others, [&](Row row) { return members[row] != kNoMember; });
   const auto note_nearest = [&](std::span<const Row> rows, NeighborLists& nearest) {
     for (std::size_t i = 0; i < rows.size(); ++i) members[rows[i]] = members[nearest[i].front().id];
