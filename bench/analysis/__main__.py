@@ -21,6 +21,7 @@ def parse_options() -> argparse.Namespace:
     add("--only", choices=["cover", "sweep"], help="for published: run only one of the two experiments")
     add("--builds", type=int, default=10, help="for published")
     add("--plots", type=Path, help="for published: the folder to draw in (default: --work)")
+    add("--each", type=int, nargs="+", default=[1, 2, 3, 5, 10], help="for label-accuracy: labels a class")
     add("--cores", type=int, nargs="+", default=[1, 2], help="for dim and label-speed")
     return parser.parse_args()
 
@@ -34,7 +35,7 @@ def main() -> None:
     elif options.measure == "dim":
         dimension.report(runner, options.cores)
     elif options.measure == "label-accuracy":
-        labels.accuracy(runner, options.sets)
+        labels.accuracy(runner, options.sets, options.each)
     else:
         labels.speed(runner, options.cores)
 

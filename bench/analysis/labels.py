@@ -52,14 +52,14 @@ def _spread(ids: Array, known: Array, settings: dict[str, float]) -> Array:
     return np.asarray(model.transduction_)
 
 
-def accuracy(runner: Runner, sets: list[str] | None) -> None:
+def accuracy(runner: Runner, sets: list[str] | None, labels_each: list[int]) -> None:
     print_header("Data", "Labels a class", *_METHODS, *_SPREADINGS, "Blank under kprop")
     graph, given, output = (runner.folder / name for name in ("graph.npz", "given.csv", "labels.csv"))
     for name in sets or ("mnist", "isolet"):
         data, classes = runner.input(name), _classes(runner.space.data, name)
         runner.run("graph", data, "-k", _K, "-o", graph)
         ids = read_graph(graph).ids
-        for each in (1, 2, 3, 5, 10):
+        for each in labels_each:
             shares, blank = [], 0.0
             for seed in range(_DRAWS):
                 known = _draw(classes, each, seed, given)

@@ -54,8 +54,9 @@ class Runner:
 
     @staticmethod
     def figures_of(command: Sequence[Word], cores: int) -> Stats:
-        """Runs a program that prints JSON."""
-        environment = os.environ | dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(cores))
+        """Runs a program that prints JSON. Inherited tuning could hold back its BLAS."""
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")}
+        environment |= dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(cores))
         finished = run_pinned(list(map(str, command)), environment, cores, None, says_ready=False)
         assert finished is not None
         figures: Stats = json.loads(finished.output)

@@ -11,6 +11,9 @@ namespace {
 // Labels do not affect each other's scores, so they spread a few at a time, in bounded memory.
 constexpr std::size_t kLabelsAtOnce = 16;
 
+// Left to itself, g++ 12 adds the scores one at a time.
+using ScorePair = double __attribute__((vector_size(2 * sizeof(double))));
+
 template <std::size_t kWidth>
 class Spreading {
  public:
@@ -24,7 +27,7 @@ class Spreading {
         scores_(best.size() + influence.imports, Scores{}) {
     for (std::size_t row = 0; row < best.size(); ++row) {
       const Label label = influence.labels[row];
-      if (label != kNoLabel && label - first < kWidth) scores_[row][label - first] = 1;
+      if (label != kNoLabel && label - first < kWidth) scores_[row][(label - first) / 2][label % 2] = 1;
     }
     next_ = scores_;
   }
@@ -43,13 +46,16 @@ class Spreading {
   void keep_best() const {
     for (std::size_t row = 0; row < best_.size(); ++row) {
       for (Label column = 0; column < kWidth; ++column) {
-        if (scores_[row][column] > best_[row].score) best_[row] = {first_ + column, scores_[row][column]};
+        const double value = score(scores_[row], column);
+        if (value > best_[row].score) best_[row] = {first_ + column, value};
       }
     }
   }
 
  private:
-  using Scores = std::array<double, kWidth>;
+  using Scores = std::array<ScorePair, kWidth / 2>;
+
+  static double score(const Scores& scores, std::size_t column) { return scores[column / 2][column % 2]; }
 
   void exchange() {
     std::vector<Buffer<Scores>> parcels(transport_.size());
@@ -65,12 +71,26 @@ class Spreading {
 
   // Far from the labels all scores are below any tolerance, so a row's best must also have stopped growing in
   // proportion. Scores only ever rise.
+  [[nodiscard]] bool moves(const Scores& before, const Scores& after) const {
+    constexpr double kSettledGrowth = 1.001;
+    double best_before = 0;
+    double best_after = 0;
+    for (std::size_t column = 0; column < kWidth; ++column) {
+      if (score(after, column) - score(before, column) > rule_.tolerance) return true;
+      best_before = std::max(best_before, score(before, column));
+      best_after = std::max(best_after, score(after, column));
+    }
+    return best_after > kSettledGrowth * best_before;
+  }
+
+  // Returns whether any of these rows still moves.
   template <bool kWeighted>
   bool update(std::size_t begin, std::size_t end) {
-    constexpr double kSettledGrowth = 1.001;
+    constexpr std::size_t kEdgesAhead = 32;
     // Subnormal numbers are very slow.
     constexpr double kLeastScore = 1e-280;
     const RowLists& sources = influence_.sources;
+    const std::size_t last_edge = sources.items.size() - 1;
     bool moving = false;
     for (std::size_t row = begin; row < end; ++row) {
       Scores sums{};
@@ -78,21 +98,15 @@ class Spreading {
       for (std::size_t edge = sources.starts[row]; edge < sources.starts[row + 1]; ++edge) {
         const double weight = kWeighted ? influence_.weights[edge] : 1;
         const Scores& source = scores_[sources.items[edge]];
-#pragma omp simd
-        for (std::size_t column = 0; column < kWidth; ++column) sums[column] += weight * source[column];
+        for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += weight * source[i];
+        __builtin_prefetch(&scores_[sources.items[std::min(edge + kEdgesAhead, last_edge)]]);
         total += weight;
       }
       if (total == 0) continue;
       const double factor = rule_.damping / total;
-      const Scores& before = scores_[row];
-      Scores& after = next_[row];
-#pragma omp simd
-      for (std::size_t column = 0; column < kWidth; ++column)
-        after[column] = (sums[column] < kLeastScore ? 0 : sums[column]) * factor;
-      if (moving) continue;
-      for (std::size_t column = 0; column < kWidth; ++column)
-        moving |= after[column] - before[column] > rule_.tolerance;
-      moving |= std::ranges::max(after) > kSettledGrowth * std::ranges::max(before);
+      for (std::size_t i = 0; i < sums.size(); ++i)
+        next_[row][i] = (sums[i] < kLeastScore ? ScorePair{} : sums[i]) * factor;
+      moving = moving || moves(scores_[row], next_[row]);
     }
     return moving;
   }
