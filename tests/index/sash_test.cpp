@@ -39,6 +39,11 @@ TEST(Sash, KeepsItsDegreeLimitsAndReachesEveryRow) {
   }
 }
 
+TEST(Sash, LargeLevelsAreReorderedWithoutLosingARow) {
+  const FloatProblem problem(cube_rows(8400, 6));
+  expect_degree_limits(Sash(*problem.space, {Spec("sash:parents=1,build=1")}), 8400, 1);
+}
+
 TEST(Sash, IsExactWithUnlimitedQuotasAndTheSameWhenOpenedAgain) {
   const FloatProblem problem(cube_rows(1500, 20));
   const Sash sash(*problem.space, {Spec("sash"), 1});

@@ -53,6 +53,7 @@ Sash::Sash(const Space& space, const Blueprint& blueprint)
   const auto width = static_cast<std::size_t>(blueprint.spec.number("build").value_or(kUsualBuildWidth) *
                                               static_cast<double>(most_parents_));
   for (std::size_t level = 1; !saved && level < height(); ++level) {
+    gather_near_rows(level);
     Families families = admit_applicants(level, width);
     adopt_orphans(level, families);
     for (const std::vector<Row>& family : families) children_.push_back(family);
@@ -72,6 +73,26 @@ std::vector<std::vector<Sash::Link>> Sash::find_parents(std::span<const Row> row
     }
   });
   return parents;
+}
+
+// Searches for near rows meet the same others, and so find those in the cache. A hasty search of a small
+// level is enough to bring them together.
+void Sash::gather_near_rows(std::size_t level) {
+  constexpr std::size_t kLevelsUp = 7;
+  constexpr std::size_t kCachedRows = 4096;
+  const std::span<const Row> rows = this->level(level);
+  if (rows.size() <= kCachedRows) return;
+  const std::vector<std::vector<Link>> guides = find_parents(rows, level - kLevelsUp + 1, 2, 1);
+  const RowLists groups = RowLists::collect(starts_[level - kLevelsUp + 1], [&](const auto& put) {
+    // A search ends early if all that it keeps is childless.
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      put(guides[i].empty() ? 0 : places_[guides[i].front().row], rows[i]);
+  });
+  auto place = static_cast<Row>(starts_[level]);
+  for (const Row row : groups.items) {
+    order_[place] = row;
+    places_[row] = place++;
+  }
 }
 
 // Each row applies to its nearest parents, and each parent keeps its nearest applicants.

@@ -52,6 +52,7 @@ class Sash final : public ApproximateIndex {
   // For each row, the `count` nearest in the level above `level` that a search of some width finds.
   [[nodiscard]] std::vector<std::vector<Link>> find_parents(std::span<const Row> rows, std::size_t level,
                                                             std::size_t width, std::size_t count);
+  void gather_near_rows(std::size_t level);
   [[nodiscard]] Families admit_applicants(std::size_t level, std::size_t width);
   void adopt_orphans(std::size_t level, Families& families);
   [[nodiscard]] Buffer<Row> depth_first_order() const;
