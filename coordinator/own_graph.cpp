@@ -41,6 +41,10 @@ class GraphInMemory : public GraphReceiver {
     request_.output = {};
     request_.checkpoint = {};
     agree(transport_, [&] { check_search(request_.search); });
+    // Choosing an index for a huge k would itself take long.
+    if (const std::uint64_t k = request_.search.k.value_or(0); k <= data.total_rows)
+      check_lists_fit(transport_, static_cast<double>(k) * static_cast<double>(data.rows.ids.size()),
+                      request_.memory_bytes);
     MemoryBudget memory(transport_, request_);
     JobSummary summary =
         run_graph_steps(transport_, request_, std::move(data), memory, nullptr, *this, observer);

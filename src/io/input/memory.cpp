@@ -1,6 +1,7 @@
 #include "src/io/input/memory.h"
 
 #include <array>
+#include <cmath>
 #include <utility>
 
 #include "src/core/error.h"
@@ -37,6 +38,14 @@ const char* packed_rows(const MatrixInMemory& matrix, std::size_t begin, std::si
   return spare.data();
 }
 
+// Each wrong guess costs fill_narrowest() an exception, which is much of the time for a few rows.
+Kind kind_of_first_value(const MatrixInMemory& matrix) {
+  double value = 0;
+  if (matrix.rows != 0) decode_numbers(matrix.type, matrix.first, {&value, 1});
+  if (value >= 0 && value <= 255 && value == std::floor(value)) return Kind::kBytes;
+  return static_cast<float>(value) == value ? Kind::kFloats : Kind::kDoubles;
+}
+
 }  // namespace
 
 Points copy_matrix(const std::string& name, const MatrixInMemory& matrix) {
@@ -47,7 +56,7 @@ Points copy_matrix(const std::string& name, const MatrixInMemory& matrix) {
     throw InputError("{}: a row has from 1 to {} columns, not {}", name, kMostDenseColumns, columns);
   std::vector<std::pair<Buffer<char>, Buffer<double>>> scratch(thread_count());
   const std::size_t grain = 1 + kPieceBytes / (columns * sizeof(double));
-  return fill_narrowest(Kind::kBytes, columns, matrix.rows, [&](Points& points) {
+  return fill_narrowest(kind_of_first_value(matrix), columns, matrix.rows, [&](Points& points) {
     parallel_ranges(matrix.rows, grain, [&](std::size_t begin, std::size_t end) {
       auto& [spare, decoded] = scratch[thread_number()];
       const char* packed = packed_rows(matrix, begin, end, spare);
