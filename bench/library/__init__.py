@@ -1,0 +1,1 @@
+"""Calls from Python and C++, against the command line and against SciPy."""
