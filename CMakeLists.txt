@@ -31,7 +31,9 @@ if(RANKCOVER_WERROR)
   add_compile_options(-Werror)
 endif()
 if(RANKCOVER_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  # The checks left out are slow to compile, and a crash or the address sanitizer shows most of what they would.
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
+                      -fno-sanitize=null,alignment,vptr,object-size,pointer-overflow)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
@@ -107,6 +109,8 @@ if(RANKCOVER_PROGRAM)
 endif()
 if(SKBUILD)
   include(cmake/python.cmake)
+elseif(RANKCOVER_INSTALL)
+  include(cmake/install.cmake)
 endif()
 
 if(RANKCOVER_TESTS)

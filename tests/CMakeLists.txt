@@ -28,6 +28,7 @@ foreach(ranks 1 2 5)
   add_rank_test(coordinator_test ${ranks})
 endforeach()
 add_rank_test(library_test 1)
+add_rank_test(library_test 5 --gtest_filter=Together.*)
 
 # The tests' own code is mostly assertions, which are slow to optimise and gain nothing from it.
 foreach(target io_test search_test coordinator_test library_test)

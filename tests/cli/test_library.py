@@ -1,8 +1,9 @@
 """The C++ library, on some of a larger job's ranks, against the command line."""
 
-import harness
 import numpy as np
 import pytest
+
+import harness
 
 
 @pytest.mark.parametrize(
