@@ -85,7 +85,10 @@ bool NavigatingNet::insert(Row row) {
       add_link(link.member, scale, {member, link.length});
     }
     for (const Link link : listed) add_link(member, scale, link);
-    std::erase_if(listed, [&](Link link) { return link.length > (kReach + 1) * radius_of(scale - 1); });
+    // Rounding can hide a twin from the way down, and it would stay in reach at every scale.
+    std::erase_if(listed, [&](Link link) {
+      return link.length == 0 || link.length > (kReach + 1) * radius_of(scale - 1);
+    });
     around = std::move(listed);
   }
   return true;
