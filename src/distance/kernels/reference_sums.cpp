@@ -112,6 +112,23 @@ void sum_differences(const ColumnRules& rules, const T* query, const Points& poi
                                        [&](std::size_t i, const double* sums) { out[i] = sums[0]; });
 }
 
+// The same for points in a plane or in space, which are too short for the loops above to pay.
+template <std::size_t kColumns, class T>
+void sum_few_squares(const T* query, const Points& points, std::span<const Row> rows, double* out) {
+  std::array<double, kColumns> own;
+  std::copy_n(query, kColumns, own.begin());
+  const T* values = values_of<T>(points.bytes()).data();
+  for (const Row row : rows) {
+    double sum = 0;
+#pragma GCC unroll 4
+    for (std::size_t column = 0; column < kColumns; ++column) {
+      const double difference = own[column] - static_cast<double>(values[row * kColumns + column]);
+      sum += difference * difference;
+    }
+    *out++ = sum;
+  }
+}
+
 template <bool kDiagonals>
 HWY_INLINE Products sum_products(Kind kind, std::span<const double> weights, RowBytes first, RowBytes second,
                                  double first_scale, double second_scale) {
@@ -134,8 +151,13 @@ HWY_INLINE Products sum_products(Kind kind, std::span<const double> weights, Row
 void differences(Norm norm, const ColumnRules& rules, RowBytes query, const Points& points,
                  std::span<const Row> rows, double* sums) {
   visit_dense(points.kind(), [&]<class T>(T) HWY_ATTR {
+    const bool plain = rules.weights.empty() && rules.periods.empty();
+    if (plain && norm == Norm::kSquares) {
+      if (points.columns() == 2) return sum_few_squares<2>(values_of<T>(query).data(), points, rows, sums);
+      if (points.columns() == 3) return sum_few_squares<3>(values_of<T>(query).data(), points, rows, sums);
+    }
     const auto run = [&]<Norm kNorm>() HWY_ATTR {
-      if (rules.weights.empty() && rules.periods.empty()) {
+      if (plain) {
         sum_differences<kNorm, true>(rules, values_of<T>(query).data(), points, rows, sums);
       } else {
         sum_differences<kNorm, false>(rules, values_of<T>(query).data(), points, rows, sums);
