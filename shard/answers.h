@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "src/core/neighbor.h"
+#include "src/core/prefetch.h"
 
 namespace rankcover {
 
@@ -27,11 +28,11 @@ class Answers {
   // A copy of them all.
   [[nodiscard]] NeighborLists lists() const;
 
-  void prefetch_entry(std::size_t query) const { __builtin_prefetch(&lists_[query]); }
+  void prefetch_entry(std::size_t query) const { fetch_early(&lists_[query]); }
   void prefetch_list(std::size_t query) const {
     const std::span<const Neighbor> list = (*this)[query];
-    for (std::size_t i = 0; i < list.size(); i += 4) __builtin_prefetch(&list[i]);
-    __builtin_prefetch(list.data() + list.size());
+    for (std::size_t i = 0; i < list.size(); i += 4) fetch_early(&list[i]);
+    fetch_early(list.data() + list.size());
   }
 
  private:

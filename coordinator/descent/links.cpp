@@ -147,7 +147,7 @@ void Links::gather_candidates(const Draft& draft, const Foreign& foreign, Row po
   for (const Row link : links) {
     if (!draft.owns(link)) continue;
     for (std::size_t cell = 0; cell < table_.stride; cell += kVector)
-      __builtin_prefetch(&table_.cells[(link - draft.first()) * table_.stride + cell]);
+      fetch_early(&table_.cells[(link - draft.first()) * table_.stride + cell]);
   }
   numbers.assign(draft.lists.rows(point).begin(), draft.lists.rows(point).end());
   const std::size_t known = numbers.size();

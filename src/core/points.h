@@ -8,6 +8,7 @@
 
 #include "src/core/buffer.h"
 #include "src/core/neighbor.h"
+#include "src/core/prefetch.h"
 
 namespace rankcover {
 
@@ -75,8 +76,8 @@ class Points {
   }
   void prefetch(std::size_t row) const {
     const RowBytes bytes = (*this)[row];
-    for (std::size_t at = 0; at < bytes.size(); at += 64) __builtin_prefetch(bytes.data() + at);
-    __builtin_prefetch(bytes.data() + bytes.size());
+    for (std::size_t at = 0; at < bytes.size(); at += 64) fetch_early(bytes.data() + at);
+    fetch_early(bytes.data() + bytes.size());
   }
 
   void reserve(std::size_t rows) { bytes_.reserve(rows * stride_); }

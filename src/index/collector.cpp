@@ -32,6 +32,7 @@ Collector::Collector(const Space& space, Goal goal, std::size_t most_at_once)
       shortlists_(full_ + most_at_once) {}
 
 void Collector::start(Packet& packet, std::span<const double> bounds) {
+  check_for_interrupt();
   packet_ = &packet;
   for (std::size_t lane = 0; lane < packet.rows().size(); ++lane) {
     bounds_[lane] = bounds.empty() ? radius_ : std::min(radius_, bounds[lane]);
@@ -103,7 +104,7 @@ void Collector::prefetch_finish(std::size_t lane) {
   // Wide rows would push each other out of the cache; the reference functions fetch those one ahead.
   if ((packet_->exact & lane_bit(lane)) != 0 || points.columns() > kVector) return;
   for (const Row row : std::span(shortlists_.rows(lane), shortlists_.counts[lane]))
-    __builtin_prefetch(points[row].data());
+    fetch_early(points[row].data());
 }
 
 void Collector::admit(std::size_t lane, std::size_t begin, std::size_t end, bool exact) {

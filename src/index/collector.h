@@ -7,6 +7,7 @@
 
 #include <vector>
 
+#include "src/core/interrupt.h"
 #include "src/distance/space.h"
 
 namespace rankcover {
@@ -36,6 +37,7 @@ class Collector {
 
   // A row must reach a lane at most once, by either route.
   void scan(const Tiles& tiles, std::size_t tile, LaneMask active) {
+    if (++scans_ % 128 == 0) check_for_interrupt();
     LaneMask grown = tiles.scan(*packet_, active, tile, {limits()}, shortlists_);
     LaneMask due = 0;
     while (grown != 0) {
@@ -79,6 +81,7 @@ class Collector {
 
   Packet* packet_ = nullptr;
   std::uint64_t cuts_ = 0;
+  std::uint32_t scans_ = 0;
   PerLane<float> limits_{};
   PerLane<float> reach_{};
   PerLane<std::uint32_t> review_at_{};

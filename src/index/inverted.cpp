@@ -31,14 +31,14 @@ void add_postings(std::span<Cursor> cursors, Row first, Row end, float* sums) {
   constexpr std::ptrdiff_t kAtOnce = 8;
   for (std::size_t i = 0; i < cursors.size(); ++i) {
     const Cursor& upcoming = cursors[std::min(i + kListsAhead, cursors.size() - 1)];
-    __builtin_prefetch(upcoming.next);
-    __builtin_prefetch(upcoming.next + kAtOnce);
+    fetch_early(upcoming.next);
+    fetch_early(upcoming.next + kAtOnce);
     auto [next, last, weight] = cursors[i];
     const auto add = [&, factor = weight](Posting posting) {
       sums[posting.place - first] += factor * posting.weight;
     };
     for (; last - next >= kAtOnce && next[kAtOnce - 1].place < end; next += kAtOnce) {
-      __builtin_prefetch(next + 4 * kAtOnce);
+      fetch_early(next + 4 * kAtOnce);
       for (std::ptrdiff_t j = 0; j < kAtOnce; ++j) add(next[j]);
     }
     for (; next != last && next->place < end; ++next) add(*next);

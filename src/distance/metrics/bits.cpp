@@ -34,7 +34,7 @@ class BitMetric final : public Metric {
   void distances(RowBytes query, const Points& points, std::span<const Row> rows,
                  double* out) const override {
     const std::span<const std::uint64_t> first = values_of<std::uint64_t>(query);
-    for (const Row row : rows) __builtin_prefetch(points[row].data());
+    for (const Row row : rows) fetch_early(points[row].data());
     for (const Row row : rows) {
       const std::span<const std::uint64_t> second = points.row<std::uint64_t>(row);
       const auto count = [&](auto combine) {

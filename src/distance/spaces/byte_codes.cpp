@@ -20,7 +20,7 @@ void transpose_words(const RowPointers& rows, const RowPointers& upcoming, std::
     for (std::size_t first = 0; first < kVector; first += 4) {
       std::array<Four, 4> in;
       for (std::size_t i = 0; i < 4; ++i) std::memcpy(&in[i], rows[first + i] + 4 * word, sizeof(Four));
-      __builtin_prefetch(upcoming[first + word / 4 % 4] + (word / kVector + 1) * 64);
+      fetch_early(upcoming[first + word / 4 % 4] + (word / kVector + 1) * 64);
       const Four low_01 = __builtin_shufflevector(in[0], in[1], 0, 4, 1, 5);
       const Four low_23 = __builtin_shufflevector(in[2], in[3], 0, 4, 1, 5);
       const Four high_01 = __builtin_shufflevector(in[0], in[1], 2, 6, 3, 7);

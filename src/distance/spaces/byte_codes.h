@@ -69,12 +69,12 @@ class CodedRows {
   [[nodiscard]] std::size_t stride() const { return stride_; }
   [[nodiscard]] std::size_t words() const { return (coder_.origin.size() + 3) / 4; }
   void prefetch_stored(std::size_t row) const {
-    __builtin_prefetch(&stored_terms_[row]);
-    __builtin_prefetch(bytes(row));
+    fetch_early(&stored_terms_[row]);
+    fetch_early(bytes(row));
   }
   void prefetch(std::size_t row) const {
-    __builtin_prefetch(&codes_[row]);
-    for (std::size_t at = 0; at < stride_; at += 64) __builtin_prefetch(bytes(row) + at);
+    fetch_early(&codes_[row]);
+    for (std::size_t at = 0; at < stride_; at += 64) fetch_early(bytes(row) + at);
   }
   // Keys from one of `queries`, which are coded alike, to some of these rows.
   void measure(const CodedRows& queries, std::size_t query, std::span<const Row> rows, float* keys,

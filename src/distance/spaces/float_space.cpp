@@ -45,7 +45,7 @@ class FloatPacket final : public Packet {
   void encode(Role role) override {
     const std::span<const std::uint32_t> order = space_.frame().order();
     const std::size_t lead_axes = space_.frame().axes().count;
-    for (const Row row : rows()) __builtin_prefetch(points()[row].data());
+    for (const Row row : rows()) fetch_early(points()[row].data());
     exact = space_.integers() ? lanes() : 0;
     const bool unchecked = space_.integers() && !space_.holds(*this, role);
     for (std::size_t lane = 0; lane < rows().size(); ++lane) {

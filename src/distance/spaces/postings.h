@@ -23,7 +23,7 @@ class Postings {
   [[nodiscard]] std::span<const Posting> operator[](std::size_t list) const {
     return {postings_.data() + starts_[list], starts_[list + 1] - starts_[list]};
   }
-  void prefetch(std::size_t list) const { __builtin_prefetch(&starts_[list]); }
+  void prefetch(std::size_t list) const { fetch_early(&starts_[list]); }
   // Each row's term, padded to whole vectors.
   [[nodiscard]] const float* terms() const { return terms_.data(); }
 

@@ -26,7 +26,7 @@ class NearLists {
   void set_limit(std::size_t query, float limit) {
     heads_[query].limit.store(limit, std::memory_order_relaxed);
   }
-  void prefetch(std::size_t query) const { __builtin_prefetch(&heads_[query]); }
+  void prefetch(std::size_t query) const { fetch_early(&heads_[query]); }
 
   // Threads may offer to any lists at once. Keys above the limit are passed over.
   void offer(std::size_t query, std::span<const float> keys, const Row* rows);

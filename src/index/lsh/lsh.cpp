@@ -196,7 +196,7 @@ class Lsh final : public ApproximateIndex {
         const std::span<std::uint32_t> some(keys.data(), (probes - table + tables - 1) / tables);
         probing_->keys(values + table * design_.hashes, some);
         for (std::size_t i = 0; i < some.size(); ++i)
-          __builtin_prefetch(slots[i * tables + table] = &tables_[table].find(some[i]));
+          fetch_early(slots[i * tables + table] = &tables_[table].find(some[i]));
       }
       candidates.clear();
       for (std::size_t probe = 0, table = 0; probe < probes;
