@@ -54,7 +54,8 @@ def sorted_rows(rows: int, dim: int) -> Array:
 
 def mostly_duplicates(rows: int, dim: int) -> Array:
     """A tenth as many distinct rows, of which a few are very common."""
-    return np.asarray(gaussian(rows // 10, dim)[_random().choice(rows // 10, rows, p=_zipf_shares(rows // 10))])
+    chosen = _random().choice(rows // 10, rows, p=_zipf_shares(rows // 10))
+    return np.asarray(gaussian(rows // 10, dim)[chosen])
 
 
 def thin_manifold(rows: int, dim: int) -> Array:

@@ -1,6 +1,6 @@
 #include "coordinator/memory_budget.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <fstream>
@@ -69,7 +69,8 @@ std::uint64_t peak_resident_bytes() { return read_status("VmHWM:"); }
 
 MemoryBudget::MemoryBudget(Transport& transport, const GraphRequest& request)
     : transport_(transport), request_(request), budget_(static_cast<double>(request.memory_bytes)) {
-  const std::array<std::uint64_t, 3> own{request.memory_bytes, resident_bytes(), thread_count()};
+  const std::array<std::uint64_t, 3> own{request.memory_bytes, limited() ? resident_bytes() : 0,
+                                         thread_count()};
   for (const auto& [budget, resident, threads] : gather_all(transport, own)) {
     budget_ = std::min(budget_, static_cast<double>(budget));
     start_ = std::max(start_, static_cast<double>(resident));
@@ -184,6 +185,8 @@ void MemoryBudget::check_rows(const OwnedRows& rows, std::uint64_t total_rows) {
   agree(transport_, [&] { check(data_, least_needed(data_, count / ranks, ranks == 1)); });
 }
 
+double MemoryBudget::peak_bytes() const { return limited() ? static_cast<double>(peak_resident_bytes()) : 0; }
+
 double MemoryBudget::spare_factor() const {
   const double fixed = least_needed(data_, 0, false);
   return (budget_ - fixed) /
@@ -197,14 +200,14 @@ SearchRoom MemoryBudget::room_beside(const Shard& shard, double longest_list, do
   const double to_come = shard.index_name() == "descent"
                              ? search_bytes_per_row(request_.search, data_.row_bytes, data_.columns)
                              : 0;
-  const double fixed =
-      static_cast<double>(resident_bytes()) + bookkeeping_bytes(points, longest_list) + points * to_come;
+  const double fixed = static_cast<double>(limited() ? resident_bytes() : 0) +
+                       bookkeeping_bytes(points, longest_list) + points * to_come;
   const double in_transit = bytes_in_transit(threads_, alone, data_.row_bytes, longest_list);
   // A radius graph's passes are cut as small as need be, since it has no other way to fit.
   const double least =
       least_answer_bytes(request_.search.k ? own_neighbors : 0, 2 * longest_list, in_transit);
-  const double needed = std::ranges::max(gather_all(
-      transport_, std::max(static_cast<double>(peak_resident_bytes()), (fixed + least) / kUsableShare)));
+  const double needed =
+      std::ranges::max(gather_all(transport_, std::max(peak_bytes(), (fixed + least) / kUsableShare)));
   agree(transport_, [&] { check(data_, needed); });
 
   const double room = kUsableShare * budget_ - fixed;

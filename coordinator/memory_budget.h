@@ -37,6 +37,8 @@ class MemoryBudget {
   [[nodiscard]] double spare_factor() const;
   // `longest_list` and `own_neighbors` are estimates for this rank's rows.
   [[nodiscard]] SearchRoom room_beside(const Shard& shard, double longest_list, double own_neighbors) const;
+  // This process's so far, or 0 if there is no limit. Not collective.
+  [[nodiscard]] double peak_bytes() const;
 
  private:
   struct DataSize {
@@ -46,6 +48,8 @@ class MemoryBudget {
     std::size_t columns = 0;
   };
 
+  // Without a limit nothing is measured, since that takes longer than the graph of a hundred rows.
+  [[nodiscard]] bool limited() const { return request_.memory_bytes != UINT64_MAX; }
   [[nodiscard]] double index_bytes_per_row(const DataSize& data) const;
   [[nodiscard]] double bookkeeping_bytes(double points, double list_length) const;
   [[nodiscard]] double least_needed(const DataSize& data, double rows_each, bool alone) const;

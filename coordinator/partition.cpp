@@ -14,9 +14,9 @@
 namespace rankcover {
 namespace {
 
-constexpr std::size_t kLevelsAtOnce = 3;
+constexpr std::size_t kLevelsAtOnce = 5;
 // A share comes out within about one over the root of this.
-constexpr std::size_t kSampledPerShare = 4096;
+constexpr std::size_t kSampledPerShare = 3072;
 constexpr std::size_t kLeastSampled = 16384;
 
 // Picks this rank's part of a sample of the given size.

@@ -125,9 +125,8 @@ Schedule plan_passes(Transport& transport, const Plan& plan, Shard& shard, const
   double held = 0;
   for (const Pass& pass : schedule.passes)
     held = std::max(held, lengths.fill(shard, pass.begin, pass.end, kInfinity).second);
-  schedule.peak_bytes =
-      std::ranges::max(gather_all(transport, std::max(static_cast<double>(peak_resident_bytes()),
-                                                      room.fixed_bytes + held * room.bytes_per_neighbor)));
+  schedule.peak_bytes = std::ranges::max(gather_all(
+      transport, std::max(memory.peak_bytes(), room.fixed_bytes + held * room.bytes_per_neighbor)));
   return schedule;
 }
 

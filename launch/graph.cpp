@@ -1,6 +1,6 @@
 #include "launch/graph.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "launch/forecast.h"
 #include "launch/progress.h"

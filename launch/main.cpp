@@ -1,6 +1,6 @@
 // Starts MPI if a launcher is present, runs one command, and turns any failure into one line and an exit
 // code.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <omp.h>
 
 #include <csignal>

@@ -12,6 +12,13 @@
 namespace rankcover {
 namespace {
 
+std::tm local_time() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  localtime_r(&now, &parts);
+  return parts;
+}
+
 bool is_wide_terminal(std::FILE* stream) {
   winsize size{};
   return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col >= 70;
@@ -54,7 +61,7 @@ void Progress::progress(std::string_view step, double fraction) {
   const double left = std::ceil(in_seconds(now - began) * (1 - fraction) / (fraction - first_fraction));
   const std::string state = fmt::format("{:3.0f}%, {:.0f} s left", 100 * fraction, left);
   if (terminal_ == nullptr) {
-    fmt::print(stderr, "{:%F %T} {} {}\n", fmt::localtime(std::time(nullptr)), step, state);
+    fmt::print(stderr, "{:%F %T} {} {}\n", local_time(), step, state);
     return;
   }
   fmt::print(terminal_, "\r\033[K{:<20} [{:<24}] {}", step,
@@ -66,7 +73,7 @@ void Progress::progress(std::string_view step, double fraction) {
 void Progress::note(std::string_view text) {
   if (!shown_) return;
   erase_bar();
-  fmt::print(stderr, "{:%F %T} {}\n", fmt::localtime(std::time(nullptr)), text);
+  fmt::print(stderr, "{:%F %T} {}\n", local_time(), text);
 }
 
 void Progress::hidden_files(const std::vector<std::filesystem::path>& files) { remove_on_signal(files); }

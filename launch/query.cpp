@@ -1,6 +1,6 @@
 #include "launch/query.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "launch/progress.h"
 #include "launch/report.h"

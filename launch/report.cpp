@@ -1,6 +1,6 @@
 #include "launch/report.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <fstream>

@@ -1,6 +1,6 @@
 #include "launch/saved_index.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "coordinator/store/index_jobs.h"
 #include "coordinator/store/manifest.h"

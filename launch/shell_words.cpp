@@ -1,6 +1,6 @@
 #include "launch/shell_words.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace rankcover {
 namespace {

@@ -1,6 +1,6 @@
 #include "library/arguments.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "coordinator/collectives.h"
 #include "library/custom_metric.h"

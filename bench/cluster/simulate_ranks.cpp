@@ -3,7 +3,7 @@
 // Takes generated rows through the real plan, partition, shards and routing of a k = 10 graph, on ranks that
 // are threads. Only a sample of the rows is searched for, and nothing is read or written. Prints a line of
 // JSON for each phase of each rank.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

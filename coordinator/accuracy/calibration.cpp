@@ -28,6 +28,7 @@ class Trials {
       : transport_(transport),
         shards_(shards),
         goal_(goal),
+        step_(find_index(request.index.name()).effort_step),
         target_(request.recall.value_or(kUsualRecall)),
         sample_(transport, shards, goal, target_, request.seed, RecallSample::Use::kCalibration, outside) {
     constexpr double kFewestRows = 10;
@@ -39,15 +40,17 @@ class Trials {
   // of misses.
   [[nodiscard]] bool scarce() const { return scarce_; }
 
+  // Efforts are counted in the index's steps.
+  [[nodiscard]] double step() const { return step_; }
   [[nodiscard]] Trial attempt(double effort) {
-    goal_.effort = effort;
+    goal_.effort = effort * step_;
     const bool exhausted = std::ranges::all_of(shards_, [&](const Shard* shard) {
       const auto* index = dynamic_cast<const ApproximateIndex*>(shard->chosen().index.get());
       return index == nullptr || index->exhausted_by(goal_);
     });
     if (std::ranges::min(gather_all(transport_, exhausted ? 1 : 0)) == 1) return {{effort, kInfinity}, -1};
     const double before = cycles();
-    const Accuracy accuracy = sample_.judge(sample_.search(effort));
+    const Accuracy accuracy = sample_.judge(sample_.search(goal_.effort));
     const Calibration calibration{effort, (cycles() - before) / static_cast<double>(sample_.size())};
     if (scarce_) return {calibration, accuracy.recall() == 1 ? -1.0 : 1.0};
     return {calibration, std::log((1 - sample_.assured_recall(accuracy)) / (1 - target_))};
@@ -63,6 +66,7 @@ class Trials {
   Transport& transport_;
   std::span<Shard* const> shards_;
   Goal goal_;
+  double step_;
   double target_;
   RecallSample sample_;
   bool scarce_ = false;
@@ -70,7 +74,7 @@ class Trials {
 
 Calibration least_effort(Trials trials, double first_guess) {
   Trial low;
-  Trial high = trials.attempt(first_guess);
+  Trial high = trials.attempt(std::max(1.0, std::ceil(first_guess / trials.step())));
   while (high.excess > 0) {
     const double hope =
         low.effort() > 0 && high.excess < low.excess ? 1.05 * effort_on_target(low, high) : kInfinity;
@@ -86,7 +90,7 @@ Calibration least_effort(Trials trials, double first_guess) {
     (trial.excess > 0 ? low : high) = trial;
   }
   const double margin = trials.scarce() ? 2 : 1;
-  return {margin * high.effort(), margin * high.calibration.cycles_per_query};
+  return {margin * high.effort() * trials.step(), margin * high.calibration.cycles_per_query};
 }
 
 }  // namespace
@@ -95,7 +99,7 @@ Calibration calibrate(Transport& transport, std::span<Shard* const> shards, Goal
                       const SearchRequest& request) {
   if (const std::optional<double> effort = given_effort(request.index)) return {*effort, 0};
   if (request.recall == 1) return {kMostEffort, kInfinity};
-  return least_effort({transport, shards, goal, request, nullptr}, 1);
+  return least_effort({transport, shards, goal, request, nullptr}, 0);
 }
 
 RecallSample measuring_sample(Transport& transport, std::span<Shard* const> shards, Goal goal,

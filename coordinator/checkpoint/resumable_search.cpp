@@ -1,6 +1,6 @@
 #include "coordinator/checkpoint/resumable_search.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "coordinator/checkpoint/paused_pairs.h"
 #include "coordinator/checkpoint/saved_rows.h"

@@ -1,6 +1,6 @@
 #include "coordinator/store/holdings.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "coordinator/collectives.h"
 

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "coordinator/collectives.h"
 #include "coordinator/store/approximation.h"

@@ -1,8 +1,5 @@
 // The commands.
-#include <fmt/format.h>
-
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <fmt/ranges.h>
 
 #include "launch/eval.h"
 #include "launch/graph.h"

@@ -1,6 +1,6 @@
 #include "launch/options/describe.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 

@@ -1,7 +1,7 @@
 // The manual page and the shells' completions, written from the commands' own options.
 #pragma once
 
-#include <CLI/App.hpp>
+#include <CLI/CLI.hpp>
 
 namespace rankcover {
 

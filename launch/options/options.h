@@ -1,7 +1,7 @@
 // The pieces from which commands declare their options. Only this folder sees CLI11.
 #pragma once
 
-#include <CLI/App.hpp>
+#include <CLI/CLI.hpp>
 
 #include "coordinator/graph_output.h"
 #include "coordinator/loading.h"

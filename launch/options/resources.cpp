@@ -1,6 +1,6 @@
 #include "launch/options/resources.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <charconv>
 #include <cmath>

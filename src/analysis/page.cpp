@@ -1,6 +1,6 @@
 #include "src/analysis/page.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "src/analysis/plot.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "src/analysis/sweep_page.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <set>

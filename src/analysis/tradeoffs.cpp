@@ -1,6 +1,6 @@
 #include "src/analysis/tradeoffs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "src/analysis/page.h"
 

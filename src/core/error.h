@@ -1,7 +1,7 @@
 // The one error that is the user's to fix.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 #include <utility>

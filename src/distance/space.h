@@ -115,6 +115,8 @@ class Tiles {
   // limit. Keys are never negative. The packet is from the same space. Returns the lanes that may have grown.
   virtual LaneMask scan(Packet& packet, LaneMask active, std::size_t tile, Limits limits,
                         Shortlists& out) const = 0;
+  // Starts fetching what a scan of the tile reads first.
+  virtual void prefetch(std::size_t /*tile*/) const {}
 
  protected:
   void count_scan(Packet& packet, LaneMask active, std::size_t tile) const {

@@ -21,8 +21,9 @@ class BoxRegions {
       const std::uint32_t* children = &regions_.children_[regions_.first_blocks_[node] * kBlockBoxes];
       const std::uint64_t cuts = collector_.cuts();
       ++depth_;
-      for (const std::uint32_t ranked : std::span(level.order).first(level.reached)) {
-        const std::size_t place = ranked % kTileRows;
+      for (std::size_t turn = 0; turn < level.reached; ++turn) {
+        if (turn + 1 < level.reached) traversal.expect(children[level.order[turn + 1] % kTileRows]);
+        const std::size_t place = level.order[turn] % kTileRows;
         const BlockKeys& block = level.blocks[place / kBlockBoxes];
         LaneMask lanes = traversal.wanting(children[place], place, block.lanes_reaching(place % kBlockBoxes));
         if (collector_.cuts() != cuts) lanes = still_in_reach(block, place % kBlockBoxes, lanes);

@@ -17,6 +17,8 @@ constexpr double kPairsOnceShare = 0.56;
 constexpr double kProjectedShare = 0.5;
 constexpr double kCyclesPerOpenEntry = 180;
 constexpr std::size_t kRadiusTrialCount = 512;
+// Among so few rows a trial would be a large part of the whole search.
+constexpr std::size_t kFewRows = 4 * kTileRows;
 // Cycles a row that another space must promise to save before it is worth building.
 constexpr double kWorthTrying = 1500;
 
@@ -195,7 +197,7 @@ ChosenIndex choose_by_trial(Blueprint blueprint, const IndexInputs& inputs) {
     Cost cost{.cycles = 0};
     if (entry.name == "scan") {
       next.pairs_once = can_search_pairs_once(*next.space, *next.index, inputs.goal);
-    } else if (automatic || candidates.size() > 1) {
+    } else if (inputs.points.size() > kFewRows && (automatic || candidates.size() > 1)) {
       cost = run_trial(next, inputs.goal, trials);
       if (next.space->chart() != inputs.frame) {
         cost.cycles *= kProjectedShare;

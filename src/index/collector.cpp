@@ -29,7 +29,7 @@ Collector::Collector(const Space& space, Goal goal, std::size_t most_at_once)
                 ? (most_at_once == 1 ? 256 : 2048)
                 : (most_at_once == 1 ? 5 * wanted_ + 48 : std::min(24 * wanted_ + 256, 4 * wanted_ + 4096))),
       verify_cycles_(reference_pair_cycles(space.points())),
-      shortlists_(full_ + most_at_once) {}
+      shortlists_(std::min(full_, space.points().size()) + most_at_once) {}
 
 void Collector::start(Packet& packet, std::span<const double> bounds) {
   check_for_interrupt();

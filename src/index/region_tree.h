@@ -92,6 +92,10 @@ class RegionTree : public Index {
       return tree.shape_[node].first_tile < end && tree.shape_[node].end_tile > begin ? active : 0;
     }
 
+    void expect(std::size_t node) const {
+      if (tree.shape_[node].children == 0) tree.leaves_->prefetch(tree.shape_[node].first_tile);
+    }
+
     void visit(std::size_t node, LaneMask active) {
       const TreeShape::Node& here = tree.shape_[node];
       if (here.children != 0) {
@@ -123,6 +127,7 @@ class RegionTree : public Index {
     [[nodiscard]] LaneMask wanting(std::size_t /*node*/, std::size_t place, LaneMask active) const {
       return active & ~done[place];
     }
+    void expect(std::size_t node) const { traversal.expect(node); }
     void visit(std::size_t node, LaneMask active) { traversal.visit(node, active); }
   };
 

@@ -197,7 +197,9 @@ def test_recall_is_reached_on_queries_unlike_the_rows(rankcover, ranks):
     options = "-k", 10, "--recall", 0.9, "--stats", "stats.json"
     found = ask(rankcover, "index", "queries.npy", *options, ranks=ranks)
     assert recall_of(found, truth) > 0.89
-    assert json.loads(Path("stats.json").read_text())["recall"] == pytest.approx(recall_of(found, truth), abs=0.04)
+    assert json.loads(Path("stats.json").read_text())["recall"] == pytest.approx(
+        recall_of(found, truth), abs=0.04
+    )
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 #include "src/distance/kernels/simd.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <hwy/targets.h>
 
 #include <algorithm>

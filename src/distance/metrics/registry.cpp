@@ -1,6 +1,6 @@
 #include "src/distance/metrics/registry.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

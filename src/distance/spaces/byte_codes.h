@@ -105,6 +105,12 @@ class CodeTiles {
             layout[tile].size()};
   }
 
+  void prefetch(const TileLayout& layout, std::size_t number) const {
+    const ByteTile next = tile(layout, number);
+    fetch_early(next.terms, next.size * sizeof(std::int32_t));
+    fetch_early(next.words, round_up(next.size, kVector) * words_per_row_ * sizeof(std::uint32_t));
+  }
+
  private:
   std::size_t words_per_row_;
   Buffer<std::uint32_t> words_;

@@ -130,6 +130,8 @@ class ByteSpace final : public Space {
                             limits, out);
     }
 
+    void prefetch(std::size_t tile) const override { codes_.prefetch(layout(), tile); }
+
    private:
     CodeTiles codes_;
   };

@@ -86,6 +86,11 @@ class FloatTiles final : public Tiles {
                            out);
   }
 
+  void prefetch(std::size_t tile) const override {
+    fetch_early(values_.data() + layout().first_slot(tile) * axes_.count,
+                layout().padded(tile).size() * axes_.count * sizeof(float));
+  }
+
  private:
   void fill(const FloatSpace& space, std::size_t tile, std::span<const Row> upcoming) {
     const std::span<const std::uint32_t> order = space.frame().order();

@@ -1,6 +1,6 @@
 // Sketches of the principal coordinates discard: a short one whole tiles, then a long one single rows. Rows
 // that survive get a key from all their coordinates.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

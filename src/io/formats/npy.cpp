@@ -1,6 +1,6 @@
 #include "src/io/formats/npy.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #include "src/io/input/numbers.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
