@@ -8,7 +8,7 @@ from background import holds_work, wait_until
 from slurm import slurm_cluster
 
 import samples
-from harness import save
+from harness import BINARY, save
 
 pytestmark = pytest.mark.slow
 
@@ -26,6 +26,9 @@ def submit(request, slurm, rankcover):
     def submit(*arguments):
         allocation = ("--ntasks=2", "--cpus-per-task=1", "--mem-per-cpu=300M", "--output=log")
         chosen = {"RANKCOVER_LAUNCHER": request.param}
+        # The script finds its own checkout's program by itself.
+        if (SCRIPT.parents[1] / "build/rankcover").resolve() == BINARY:
+            chosen["RANKCOVER"] = ""
         return slurm.run("sbatch", "--parsable", *allocation, SCRIPT, *arguments, **chosen)
 
     return submit
