@@ -14,9 +14,9 @@ std::string dimension_figures(const Dimensions& dimensions) {
   using Json = nlohmann::ordered_json;
   Json figures;
   Json spreads;
-  for (const auto& [name, value, spread, over] : estimates_of(dimensions)) {
+  for (const auto& [name, value, spread, over, at_least] : estimates_of(dimensions)) {
     figures[std::string(name)] = value ? Json(*value) : Json();
-    spreads[std::string(name)] = spread.count == 0 ? Json() : Json{{"over", over},
+    spreads[std::string(name)] = spread.count == 0 ? Json() : Json{{"over", over}, {"at_least", at_least},
                                                                    {"count", spread.count},
                                                                    {"mean", spread.mean},
                                                                    {"deviation", spread.deviation},

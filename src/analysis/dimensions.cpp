@@ -124,17 +124,21 @@ std::vector<Estimate> estimates_of(const Dimensions& dimensions) {
   const Spread expansions = spread_of(dimensions.expansions);
   const Spread local = spread_of(dimensions.local);
   const DoublingScale peak = peak_scale(dimensions);
-  return {{"expansion", if_any(expansions, expansions.most), expansions, "rows"},
-          {"generalized", if_any(local, local.mean), local, "rows"},
-          {"doubling", peak.of_mean, peak.spread, "balls"},
-          {"correlation", dimensions.correlation.dimension, dimensions.correlation.spread, "groups"}};
+  // The smallest ball that counts has 10 rows, and can grow to no more than all.
+  const bool all_rows_reached = expansions.most > std::log2(static_cast<double>(dimensions.rows) / 10) - 0.5;
+  return {
+      {"expansion", if_any(expansions, expansions.most), expansions, "rows",
+       all_rows_reached && expansions.count != 0},
+      {"generalized", if_any(local, local.mean), local, "rows"},
+      {"doubling", peak.of_mean, peak.spread, "balls", peak.of_mean > 0 && peak.of_mean > peak.ceiling - 1},
+      {"correlation", dimensions.correlation.dimension, dimensions.correlation.spread, "groups"}};
 }
 
 TextTable estimate_table(const Dimensions& dimensions) {
   TextTable table{1, {{"Dimension", "Estimate", "10%", "Median", "90%", "Spread over"}}};
-  for (const auto& [name, value, spread, over] : estimates_of(dimensions)) {
+  for (const auto& [name, value, spread, over, at_least] : estimates_of(dimensions)) {
     std::vector<std::string>& row = table.rows.emplace_back();
-    row = {std::string(name), value ? fmt::format("{:.2f}", *value) : "undefined"};
+    row = {std::string(name), value ? fmt::format("{}{:.2f}", at_least ? ">= " : "", *value) : "undefined"};
     for (const double figure : {spread.low, spread.median, spread.high})
       row.push_back(spread.count == 0 ? "" : fmt::format("{:.2f}", figure));
     row.push_back(fmt::format("{} {}", spread.count, over));
@@ -146,6 +150,9 @@ TextTable estimate_table(const Dimensions& dimensions) {
 std::string meaning_for_search(const Dimensions& dimensions) {
   constexpr std::uint64_t kFewRows = 2000;
   constexpr double kHopeless = 50;
+  if (dimensions.rows < kFewRows)
+    return fmt::format("With only {} rows these figures are rough, and even a scan is quick.",
+                       dimensions.rows);
   const Spread local = spread_of(dimensions.local);
   if (local.count == 0)
     return "The sampled rows' neighbours are all equally far, so ties, not dimension, decide the cost of a "
@@ -154,7 +161,6 @@ std::string meaning_for_search(const Dimensions& dimensions) {
       fmt::format("With about {:.0f} dimension{} around a typical row and {} rows",
                   std::max(1.0, local.median), local.median < 1.5 ? "" : "s", dimensions.rows);
   const double halvings = std::log2(static_cast<double>(dimensions.rows));
-  if (dimensions.rows < kFewRows) return start + ", any exact search is quick, even a scan.";
   if (local.median <= 0.5 * halvings)
     return start + ", an exact tree can skip nearly all rows, so approximate search has little to add.";
   if (local.median <= 0.7 * halvings)

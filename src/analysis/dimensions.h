@@ -23,6 +23,7 @@ struct Estimate {
   std::optional<double> value;
   Spread spread;
   std::string_view over;  // What the spread is taken over.
+  bool at_least = false;  // There are too few rows for it to come out much higher.
 };
 
 [[nodiscard]] std::vector<Estimate> estimates_of(const Dimensions& dimensions);

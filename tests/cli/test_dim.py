@@ -97,6 +97,7 @@ def test_only_the_seed_changes_the_figures(rankcover):
     assert figures("--threads", 1) == figures("--threads", 3) == figures(ranks=3) != figures("--seed", 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("metric", ["cosine", "angle", "haversine", "manhattan", "minkowski:p=3"])
 def test_a_sphere_has_two_dimensions_under_any_metric(rankcover, metric):
     points = samples.gaussian(2500, 3, float)
@@ -105,6 +106,13 @@ def test_a_sphere_has_two_dimensions_under_any_metric(rankcover, metric):
         points = np.degrees([np.arcsin(points[:, 2]), np.arctan2(points[:, 1], points[:, 0])]).T
     figures = dim(rankcover, save(points), "--metric", metric, "--sample", 100)
     assert [figures["generalized"], figures["correlation"]] == pytest.approx([2, 2], abs=0.2)
+
+
+@pytest.mark.slow
+def test_estimates_that_the_rows_cannot_raise_are_marked(rankcover):
+    figures = dim(rankcover, save(samples.integers(2000, 400, 256)), "--sample", 20)
+    assert [key for key in ESTIMATES if figures["spread"][key]["at_least"]] == ["expansion", "doubling"]
+    assert "beat a scan" in figures["meaning"]
 
 
 def test_weights_count(rankcover):

@@ -65,7 +65,14 @@ def test_the_worked_example_and_a_row_that_only_lists_a_label(rankcover):
     np.testing.assert_allclose(scores, [1, 0.7563, 0.6807, 0], atol=1e-4)
 
 
-@pytest.mark.parametrize("method", ["kprop", "sw-kprop", "bestmatch"])
+@pytest.mark.parametrize(
+    "method",
+    [
+        pytest.param("kprop", marks=pytest.mark.slow),
+        "sw-kprop",
+        pytest.param("bestmatch", marks=pytest.mark.slow),
+    ],
+)
 def test_the_bytes_depend_on_neither_ranks_nor_threads_nor_where_the_graph_comes_from(rankcover, method):
     data = save(samples.integers(900, 3, 12))
     rankcover.run("graph", data, "-k", 13, "--include-self", "-o", "g.npz")

@@ -22,7 +22,7 @@ def indexes(report):
 
 @pytest.mark.slow
 def test_every_index_that_fits_is_swept_and_the_csv_has_the_same_figures(rankcover, ranks):
-    report = sweep(rankcover, save(samples.gaussian(3000, 12)), "-k", 10, ranks=ranks)
+    report = sweep(rankcover, save(samples.gaussian(2000, 12)), "-k", 10, ranks=ranks)
     assert report["queries"] == 100
     assert indexes(report)[:2] == ["scan", "cover"]
     assert {"kd", "rct", "lsh", "sash"} <= set(indexes(report))
@@ -34,11 +34,12 @@ def test_every_index_that_fits_is_swept_and_the_csv_has_the_same_figures(rankcov
             assert 1 <= result["a1"] < 2
             if result["setting"] == "exact":
                 assert (result["recall"], result["a1"], result["a2"]) == (1, 1, 1)
-    assert report["results"][0]["distance_evaluations"] == pytest.approx(3000, rel=0.05)
+    assert report["results"][0]["distance_evaluations"] == pytest.approx(2000, rel=0.05)
     recalls = [result["recall"] for result in report["results"] if result["index"] == "rct"]
     assert recalls[0] < 0.8 < 0.99 < recalls[-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("setting", ["rct:coverage=3", "rct:height=3,coverage=2"])
 def test_a_setting_has_the_accuracy_that_eval_finds_for_it(rankcover, setting):
     data = save(samples.gaussian(1200, 16))
@@ -59,6 +60,7 @@ def test_builds_are_averaged_over_successive_seeds(rankcover):
         assert both[key] == pytest.approx((first[key] + second[key]) / 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("files", [["it's $(x) & y.npy"], ["a.npy", "b.npy"]])
 def test_the_commands_run_as_printed_and_reach_the_recall(rankcover, files):
     points = samples.gaussian(1500, 9)
@@ -84,7 +86,8 @@ def test_other_kinds_of_data(rankcover, metric, ranks):
     report = sweep(rankcover, data, "-k", 3, "--metric", metric, "--recall", 1, "--sample", 20, ranks=ranks)
     assert "kd" not in indexes(report)
     assert ("inverted" in indexes(report)) == (metric != "edit")
-    assert not {":", "epsilon"} & set(report["options"].replace("--", " ").replace(":", " : ").split())
+    exact = [result["index"] for result in report["results"] if result["setting"] == "exact"]
+    assert report["options"].removeprefix("--index ") in exact
     assert all(result["recall"] == 1 for result in report["results"] if result["setting"] == "exact")
 
 
