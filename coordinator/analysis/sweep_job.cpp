@@ -34,16 +34,6 @@ Tradeoff at_epsilon(const Spec& index, double epsilon) {
           0, epsilon};
 }
 
-double least_effort(const Spec& index) {
-  constexpr double kFraction = 0.0625;
-  try {
-    check_index(Spec(with_parameter(index, at_effort(index, kFraction).setting)));
-    return kFraction;
-  } catch (const InputError&) {
-    return 1;
-  }
-}
-
 // Doubles while recall is poor, and then goes 2, 3, 4, 6, 8, 12 and so on.
 double next_effort(const Tradeoff& last) {
   if (last.effort < 2 || last.accuracy.recall() < 0.5) return 2 * last.effort;
@@ -214,7 +204,7 @@ class SweepJob {
       return {measured(at_effort(index, *effort))};
     const double most_misses = std::min(0.002, (1 - request_.search.recall.value_or(kUsualRecall)) / 4);
     std::vector<Tradeoff> points;
-    for (double effort = least_effort(index); effort <= kMostEffort;) {
+    for (double effort = find_index(index.name()).effort_step; effort <= kMostEffort;) {
       const Tradeoff point = measured(at_effort(index, effort));
       // At too low an effort, an index owes its recall to the scans that finish short lists.
       if (!points.empty() && points.back().scanned > std::max(0.1, point.scanned)) points.pop_back();
