@@ -42,7 +42,7 @@ def draw_curves(curves: dict[str, list[Stats]], indexes: tuple[str, ...], path: 
                 1e3 * exact["query_seconds"], color="black", linestyle=style, label=f"{index}, exact"
             )
         panel.set(title=title, yscale="log", xlim=(0.4, 1.02))
-        _label_plainly(panel.yaxis, (1, 3))
+        _label_plainly(panel.yaxis, (1, 2, 5))
     figure.supxlabel("Recall of the 100 nearest", fontsize="medium")
     figure.supylabel("Time a query, ms", fontsize="medium")
     figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=5)
