@@ -94,6 +94,12 @@ target_link_libraries(rankcover_search PUBLIC rankcover_core PRIVATE hwy::hwy hw
 target_compile_definitions(rankcover_search PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 
+# Highway's NEON target names the crypto extension, and g++ will not inline its vectors into a std::array without it.
+# No kernel uses its instructions.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  target_compile_options(rankcover_search PRIVATE -march=armv8-a+crypto)
+endif()
+
 # Otherwise g++ copies every accumulator twice in each step of the byte kernels.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   set_property(SOURCE src/distance/kernels/byte_tiles.cpp PROPERTY COMPILE_OPTIONS -fno-tree-coalesce-vars)

@@ -9,6 +9,7 @@ from pathlib import Path
 from bench import cases
 from bench.cases import Case
 from bench.contest import run_contest
+from bench.family import FAMILY
 from bench.inputs import Workspace, prepare
 from bench.matrix import WIDE
 from bench.process import available_cores
@@ -17,7 +18,7 @@ from bench.timing import Timer
 from bench.truth import ESTIMATE_STRIDE, Truth
 
 _BUILD = Path(__file__).parent.parent / "build"
-SUITES = cases.SUITES | {"wide": WIDE}
+SUITES = cases.SUITES | {"wide": WIDE, "family": FAMILY}
 
 
 def _names(text: str) -> list[str]:

@@ -115,9 +115,7 @@ Accuracy follow_queries(Transport& transport, std::span<Shard* const> shards, Go
   const RecallSample sample = measuring_sample(transport, shards, goal, request, &queries);
   const Accuracy measured = sample.judge(sample.search(goal.effort));
   const double target = request.recall.value_or(kUsualRecall);
-  if (given_effort(request.index) || measured.rows == 0 ||
-      measured.recall() + measured.recall_error() >= target)
-    return measured;
+  if (given_effort(request.index) || measured.recall() >= target) return measured;
   goal.effort = std::max(goal.effort,
                          least_effort({transport, shards, goal, request, &queries}, 2 * goal.effort).effort);
   return sample.judge(sample.search(goal.effort));

@@ -7,15 +7,15 @@
 namespace rankcover {
 namespace {
 
-struct Source {
+struct LinkSource {
   float key;
   Row number;
-  auto operator<=>(const Source&) const = default;
+  auto operator<=>(const LinkSource&) const = default;
 };
 
-struct Edge {
+struct RemoteLink {
   Row target;
-  Source source;
+  LinkSource source;
 };
 
 bool holds(std::span<const Row> numbers, Row wanted) {
@@ -41,31 +41,31 @@ void keep_own(const Draft& draft, Buffer<Row>& numbers, RowLists& others) {
 }
 
 // For each of this rank's points, the points that have it among their first few candidates.
-Lists<Source> reverse_edges(const Draft& draft, std::size_t degree) {
+Lists<LinkSource> reverse_edges(const Draft& draft, std::size_t degree) {
   const auto for_each_edge = [&](const auto& take) {
     for (Row point = 0; point < draft.size(); ++point) {
       const std::span<const Row> numbers = draft.lists.rows(point);
       const std::span<const float> keys = draft.lists.keys(point);
       for (std::size_t i = 0; i < std::min(numbers.size(), degree + 1); ++i) {
-        if (numbers[i] != draft.first() + point) take(numbers[i], Source{keys[i], draft.first() + point});
+        if (numbers[i] != draft.first() + point) take(numbers[i], LinkSource{keys[i], draft.first() + point});
       }
     }
   };
-  std::vector<std::vector<Edge>> foreign(draft.transport().size());
+  std::vector<std::vector<RemoteLink>> foreign(draft.transport().size());
   if (foreign.size() > 1) {
-    for_each_edge([&](Row number, Source source) {
+    for_each_edge([&](Row number, LinkSource source) {
       if (draft.owns(number)) return;
       const auto [rank, row] = draft.locate(number);
       foreign[rank].push_back({row, source});
     });
     foreign = trade(draft.transport(), std::move(foreign));
   }
-  return Lists<Source>::collect(draft.size(), [&](const auto& put) {
-    for_each_edge([&](Row number, Source source) {
+  return Lists<LinkSource>::collect(draft.size(), [&](const auto& put) {
+    for_each_edge([&](Row number, LinkSource source) {
       if (draft.owns(number)) put(number - draft.first(), source);
     });
-    for (const std::vector<Edge>& edges : foreign) {
-      for (const Edge& edge : edges) put(edge.target, edge.source);
+    for (const std::vector<RemoteLink>& edges : foreign) {
+      for (const RemoteLink& edge : edges) put(edge.target, edge.source);
     }
   });
 }
@@ -74,7 +74,7 @@ Lists<Source> reverse_edges(const Draft& draft, std::size_t degree) {
 
 void Links::renew(Draft& draft, std::size_t degree) {
   draft.widen(degree + 1);
-  const Lists<Source> sources = reverse_edges(draft, degree);
+  const Lists<LinkSource> sources = reverse_edges(draft, degree);
   const bool symmetric = draft.shard().setting().metric.symmetric();
   table_.stride = round_up(2 * degree + 3, 4);
   table_.cells.resize(draft.size() * table_.stride);

@@ -106,7 +106,7 @@ constexpr std::array kRanges{
 };
 
 template <class Wanted>
-std::string names_where(const Wanted& wanted) {
+std::string indexes_where(const Wanted& wanted) {
   std::string names(kAutoIndex);
   for (const IndexEntry& entry : kIndexes) names += wanted(entry) ? fmt::format(", {}", entry.name) : "";
   return names;
@@ -120,7 +120,7 @@ const IndexEntry& find_index(std::string_view name) {
   const auto* found = std::ranges::find(kIndexes, name, &IndexEntry::name);
   if (found == kIndexes.end()) {
     throw InputError("--index: there is no index '{}'; choose from {}", name,
-                     names_where([](const IndexEntry&) { return true; }));
+                     indexes_where([](const IndexEntry&) { return true; }));
   }
   return *found;
 }
@@ -151,7 +151,8 @@ void check_index_fits(const Spec& spec, const Metric& metric) {
   if (spec.name() == kAutoIndex) return;
   if (const IndexEntry& chosen = find_index(spec.name()); !chosen.fits(metric)) {
     throw InputError("--index {} needs {}, which this metric on this data lacks; these fit: {}", chosen.name,
-                     chosen.needs, names_where([&](const IndexEntry& entry) { return entry.fits(metric); }));
+                     chosen.needs,
+                     indexes_where([&](const IndexEntry& entry) { return entry.fits(metric); }));
   }
 }
 

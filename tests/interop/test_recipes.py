@@ -140,3 +140,11 @@ def test_pandas():
     edges = follow("pandas, with names")["edges"]
     assert list(edges["source"][::5]) == NAMES
     assert list(edges["target"]) == [NAMES[row] for row in kneighbors_graph(POINTS, 5).indices]
+
+
+def test_near_duplicates():
+    random = np.random.default_rng(3)
+    originals = random.standard_normal((60, 32))
+    near = 3 * originals[:10] + 0.05 * random.standard_normal((10, 32))
+    np.save("points.npy", np.vstack([originals, near, originals[10:20]]))
+    assert follow("Near-duplicates")["kept_rows"].tolist() == list(range(60))

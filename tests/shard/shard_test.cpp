@@ -61,13 +61,13 @@ TEST(Shard, RepliesWithNothingPastTheBoundsDistanceAndId) {
 }
 
 TEST(Shard, ClustersTooTightForFloat32AreNotComparedAllAgainstAll) {
-  constexpr std::size_t kRows = 12'000;
-  Points points = awkward::make_points(Kind::kDoubles, Trouble::kNone, kRows, 2);
-  for (double& value : points.values<double>().first(kRows)) value += 1e12;
+  constexpr std::size_t kShardRows = 12'000;
+  Points points = awkward::make_points(Kind::kDoubles, Trouble::kNone, kShardRows, 2);
+  for (double& value : points.values<double>().first(kShardRows)) value += 1e12;
   Built built(points, {.count = 5});
   const Answers answers = built.shard.search_own({}, [](double) {});
-  EXPECT_LT(built.shard.work().evaluations, 1000 * kRows);
-  const std::array<Row, 2> checked{3, kRows - 3};
+  EXPECT_LT(built.shard.work().evaluations, 1000 * kShardRows);
+  const std::array<Row, 2> checked{3, kShardRows - 3};
   const naive::Answers expected = naive::rank_all(built, points.gather(checked));
   for (std::size_t i = 0; i < checked.size(); ++i)
     EXPECT_EQ(answers[checked[i]].back().id, 10 * expected[i][4].id);
