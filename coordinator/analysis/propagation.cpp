@@ -4,6 +4,7 @@
 
 #include "coordinator/collectives.h"
 #include "src/core/parallel.h"
+#include "src/core/prefetch.h"
 
 namespace rankcover {
 namespace {
@@ -99,7 +100,7 @@ class Spreading {
         const double weight = kWeighted ? influence_.weights[edge] : 1;
         const Scores& source = scores_[sources.items[edge]];
         for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += weight * source[i];
-        __builtin_prefetch(&scores_[sources.items[std::min(edge + kEdgesAhead, last_edge)]]);
+        fetch_early(&scores_[sources.items[std::min(edge + kEdgesAhead, last_edge)]]);
         total += weight;
       }
       if (total == 0) continue;
