@@ -11,9 +11,9 @@ namespace {
 
 constexpr double kPlotWidth = 360;
 constexpr double kPlotHeight = 260;
-constexpr double kLeftEdge = 66;
+constexpr double kLeftEdge = 72;
 constexpr double kRightEdge = kPlotWidth - 20;
-constexpr double kTopEdge = 8;
+constexpr double kTopEdge = 10;
 constexpr double kBottomEdge = kPlotHeight - 42;
 
 // Seven colours that most colour-blind readers can tell apart, and five marks, make 35 looks.
@@ -79,12 +79,23 @@ class AxisScale {
 std::string draw_axes(const Plot& plot, const AxisScale& across, const AxisScale& up) {
   std::string grid;
   std::string text;
+  // A tick goes without its number where that would touch the last one or the edge.
+  constexpr double kHalfDigit = 4;
+  constexpr double kLineHeight = 16;
+  double taken = 0;
   for (const double tick : across.ticks()) {
     grid += fmt::format("M{:.1f} {}V{}", across(tick), kTopEdge, kBottomEdge);
-    text += fmt::format(R"(<text x="{:.1f}" y="{}">{:.5g}</text>)", across(tick), kBottomEdge + 16, tick);
+    const std::string number = fmt::format("{:.5g}", tick);
+    const double half = kHalfDigit * static_cast<double>(number.size());
+    if (across(tick) - half < taken || across(tick) + half > kPlotWidth) continue;
+    taken = across(tick) + half + kHalfDigit;
+    text += fmt::format(R"(<text x="{:.1f}" y="{}">{}</text>)", across(tick), kBottomEdge + 19, number);
   }
+  taken = kPlotHeight;
   for (const double tick : up.ticks()) {
     grid += fmt::format("M{} {:.1f}H{}", kLeftEdge, up(tick), kRightEdge);
+    if (up(tick) > taken) continue;
+    taken = up(tick) - kLineHeight;
     text += fmt::format(R"(<text x="{}" y="{:.1f}" text-anchor="end">{:.5g}</text>)", kLeftEdge - 4,
                         up(tick) + 4, tick);
   }

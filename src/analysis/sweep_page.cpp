@@ -8,6 +8,7 @@
 namespace rankcover {
 namespace {
 
+using CurveSet = std::set<const IndexCurve*>;
 using Measure = double (*)(const Tradeoff&);
 
 double milliseconds_of(const Tradeoff& point) { return 1e3 * point.seconds; }
@@ -34,9 +35,9 @@ std::vector<std::string> sweep_row(const IndexCurve& curve, const Tradeoff& poin
 }
 
 // Twenty curves would hide each other, so of the other exact indexes only the quickest are drawn.
-std::set<const IndexCurve*> curves_to_draw(const SweepFigures& figures) {
+CurveSet curves_to_draw(const SweepFigures& figures, double recall) {
   constexpr std::size_t kMostTrees = 2;
-  std::set<const IndexCurve*> drawn;
+  CurveSet drawn;
   std::vector<const IndexCurve*> trees;
   for (const IndexCurve& curve : figures.curves) {
     if (curve.approximate || curve.reference) {
@@ -45,27 +46,28 @@ std::set<const IndexCurve*> curves_to_draw(const SweepFigures& figures) {
       trees.push_back(&curve);
     }
   }
-  std::ranges::sort(trees, {}, [](const IndexCurve* curve) { return curve->points.front().seconds; });
+  std::ranges::sort(trees, {},
+                    [&](const IndexCurve* curve) { return quickest_setting(*curve, recall)->seconds; });
   for (std::size_t i = 0; i < std::min(trees.size(), kMostTrees); ++i) drawn.insert(trees[i]);
   return drawn;
 }
 
 // An index looks the same in every plot. The scan is grey, and those with curves get the first colours.
-std::size_t look_of(const SweepFigures& figures, const IndexCurve& curve) {
+std::size_t look_of(const SweepFigures& figures, const CurveSet& drawn, const IndexCurve& curve) {
   constexpr std::size_t kGrey = 6;
   if (&curve == figures.curves.data()) return kGrey;
-  const std::set<const IndexCurve*> drawn = curves_to_draw(figures);
   const auto place_of = [&](const IndexCurve& any) { return std::pair(!drawn.contains(&any), &any); };
   const auto before = static_cast<std::size_t>(std::ranges::count_if(
       figures.curves, [&](const IndexCurve& other) { return place_of(other) < place_of(curve); }));
   return before <= kGrey ? before - 1 : before;
 }
 
-std::vector<Series> tradeoff_series(const SweepFigures& figures, Measure x, Measure y) {
+std::vector<Series> tradeoff_series(const SweepFigures& figures, const CurveSet& drawn, Measure x,
+                                    Measure y) {
   std::vector<Series> all;
-  for (const IndexCurve* curve : curves_to_draw(figures)) {
+  for (const IndexCurve* curve : drawn) {
     const Tradeoff& first = curve->points.front();
-    const std::size_t own_look = look_of(figures, *curve);
+    const std::size_t own_look = look_of(figures, drawn, *curve);
     if (curve->reference)
       all.push_back({curve->index + ", exact", own_look, Stroke::kLevel, {{x(first), y(first)}}});
     if (curve->reference && curve->points.size() == 1) continue;
@@ -81,12 +83,12 @@ std::vector<Series> tradeoff_series(const SweepFigures& figures, Measure x, Meas
   return all;
 }
 
-Plot exact_plot(const SweepFigures& figures) {
+Plot exact_plot(const SweepFigures& figures, const CurveSet& drawn) {
   Plot plot{"Exact indexes", {"Time to build, s", true}, {"Time a query, ms", true}};
   for (const IndexCurve& curve : figures.curves) {
     if (curve.approximate) continue;
     plot.series.push_back({curve.index,
-                           look_of(figures, curve),
+                           look_of(figures, drawn, curve),
                            Stroke::kMarks,
                            {{curve.build_seconds, milliseconds_of(curve.points.front())}}});
   }
@@ -94,29 +96,30 @@ Plot exact_plot(const SweepFigures& figures) {
   return plot;
 }
 
-std::vector<Plot> sweep_plots(const SweepFigures& figures) {
+std::vector<Plot> sweep_plots(const SweepFigures& figures, double recall) {
+  const CurveSet drawn = curves_to_draw(figures, recall);
   const PlotAxis time{"Time a query, ms", true};
   return {{"Time against recall",
            {"Recall"},
            time,
-           tradeoff_series(figures, recall_of, milliseconds_of),
+           tradeoff_series(figures, drawn, recall_of, milliseconds_of),
            "Lower and further right is better. The table has every index."},
           {"Work against recall",
            {"Recall"},
            {"Distances a query", true},
-           tradeoff_series(figures, recall_of, evaluations_of),
+           tradeoff_series(figures, drawn, recall_of, evaluations_of),
            "Pairs of rows compared by any means. Unlike time, this repeats exactly."},
           {"Time against A1",
            {"A1"},
            time,
-           tradeoff_series(figures, a1_of, milliseconds_of),
+           tradeoff_series(figures, drawn, a1_of, milliseconds_of),
            "A1 is the sum of the distances found, over the true sum. Exact answers have 1."},
           {"Time against A2",
            {"A2"},
            time,
-           tradeoff_series(figures, a2_of, milliseconds_of),
+           tradeoff_series(figures, drawn, a2_of, milliseconds_of),
            "A2 is the mean of the i-th distance found, over the true i-th."},
-          exact_plot(figures)};
+          exact_plot(figures, drawn)};
 }
 
 }  // namespace
@@ -139,7 +142,7 @@ std::string sweep_page(const SweepFigures& figures, const SweepStory& story) {
   page.command(story.query_command);
   page.paragraph("For the neighbours of every row, building counts too, and graph has ways of its own:");
   page.command(story.graph_command);
-  page.plots(sweep_plots(figures));
+  page.plots(sweep_plots(figures, story.recall));
 
   page.heading("For other recalls");
   TextTable choices{2, {{"Wanted", "Options", "Recall", "Query ms", "Build s"}}};
