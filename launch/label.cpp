@@ -17,6 +17,8 @@ std::string label_account(const LabelRequest& request, const LabelOutcome& outco
   if (request.method != LabelMethod::kBestmatch)
     account += fmt::format(" in {}", counted(outcome.iterations, "iteration"));
   account += outcome.settled ? ".\n" : ", before the scores had settled; raise --iterations.\n";
+  if (outcome.given_rows == outcome.summary.rows)
+    account += "Every row had a label already. For a row that has none, leave it empty; -1 is a label.\n";
   if (outcome.unreached_rows != 0) {
     account += fmt::format("Left {} blank, which no label reached; a larger -k joins more rows.\n",
                            counted(outcome.unreached_rows, "row"));

@@ -19,6 +19,11 @@ std::optional<Id> parse_row_id(std::string_view cell) {
   return static_cast<Id>(*number);
 }
 
+// The first column with one of these names, or the number of columns.
+std::size_t column_named(const Cells& cells, std::initializer_list<std::string_view> names) {
+  return static_cast<std::size_t>(std::ranges::find_first_of(cells, names) - cells.begin());
+}
+
 class LabelParser {
  public:
   void take(std::string_view line) {
@@ -36,13 +41,17 @@ class LabelParser {
 
   GivenLabels finish(const std::string& file) {
     if (!open_record_.empty()) refuse_line(file, record_line_, LineFault("a quote opens and never closes"));
-    std::erase_if(entries_, [](const Entry& entry) { return entry.label->first.empty(); });
+    // R quotes its text and not its gaps. Among bare words, NA is a word like any other.
+    std::erase_if(entries_, [&](const Entry& entry) {
+      return entry.label->first.empty() || (entry.gap && !bare_words_);
+    });
     if (entries_.empty())
       throw InputError("{} has no labels; give lines of id,label, where an id is a row's number from 0",
                        file);
     GivenLabels given;
-    numbers_.erase("");
+    for (const Entry& entry : entries_) entry.label->second = 1;
     for (auto& [name, number] : numbers_) {
+      if (number == 0) continue;
       number = static_cast<Label>(given.names.size());
       given.names.push_back(name);
     }
@@ -67,6 +76,7 @@ class LabelParser {
     Id id;
     std::map<std::string, Label>::iterator label;
     std::uint64_t line;
+    bool gap;  // An unquoted NA or NaN.
   };
 
   // Whether the line is a header or a title. A label may hold any separator, but what follows an id is the
@@ -78,22 +88,48 @@ class LabelParser {
     const std::string lower = lower_case(line);
     for (const char separator : {',', ';', '|', '\t', kSpaces}) {
       split_cells(lower, separator, cells_);
-      const auto column_of = [&](std::string_view name) {
-        return static_cast<std::size_t>(std::ranges::find(cells_, name) - cells_.begin());
-      };
-      if (std::max(column_of("id"), column_of("label")) < cells_.size()) {
-        id_column_ = column_of("id");
-        label_column_ = column_of("label");
-        width_ = filled_width(cells_);
-        separator_ = separator;
-        return named_ = true;
-      }
-      if (!comment && cells_.size() >= 2 && content_of(cells_[0]) == Content::kNumber) {
-        separator_ = separator;
+      if (cells_.size() < 2) continue;
+      separator_ = separator;
+      if (content_of(cells_[0]) == Content::kNumber) {
+        if (comment) return true;
+        check_title();
         return false;
       }
+      if (take_header(/*by_one_name=*/!comment && separator != kSpaces)) return named_ = true;
     }
-    return comment || content_of(trimmed(line)) != Content::kNumber;
+    separator_ = ',';
+    if (comment) return true;
+    if (content_of(trimmed(line)) == Content::kNumber) return false;
+    titles_.emplace_back(line, line_);
+    return true;
+  }
+
+  // Of two columns, either's name places both.
+  bool take_header(bool by_one_name) {
+    const std::size_t width = filled_width(cells_);
+    std::size_t id = column_named(cells_, {"id"});
+    std::size_t label = column_named(cells_, {"label"});
+    if (id >= width) id = column_named(cells_, {"row", "index", "row_id"});
+    if (label >= width) label = column_named(cells_, {"class", "category", "target"});
+    if (by_one_name && width == 2 && id < width && label >= width) label = 1 - id;
+    if (by_one_name && width == 2 && label < width && id >= width) id = 1 - label;
+    if (std::max(id, label) >= width) return false;
+    id_column_ = id;
+    label_column_ = label;
+    width_ = width;
+    return true;
+  }
+
+  // Without a header, a line above the first id that has columns too may be a row with a bad id.
+  void check_title() {
+    for (const auto& [title, line] : titles_) {
+      split_cells(title, separator_, cells_);
+      if (filled_width(cells_) < 2) continue;
+      throw LineFault(
+          fmt::format("it is the first with an id, but line {} starts with {}; give a row's number "
+                      "from 0 there, or make it the header id,label",
+                      line, shown(cells_[0])));
+    }
   }
 
   void take_record(std::string_view record) {
@@ -117,13 +153,19 @@ class LabelParser {
       label += rest.front();
       rest.remove_prefix(rest.starts_with("\"\"") ? 2 : 1);
     }
-    entries_.push_back({*id, numbers_.try_emplace(label).first, record_line_});
+    const char* start = cells_[label_column_].data();
+    const bool quoted = !label.empty() && start > record.data() && start[-1] == '"';
+    const bool gap = !quoted && (label == "NA" || lower_case(label) == "nan");
+    bare_words_ |= !quoted && !gap && content_of(label) > Content::kNumber;
+    entries_.push_back({*id, numbers_.try_emplace(label).first, record_line_, gap});
   }
 
   std::uint64_t line_ = 0;
   std::uint64_t record_line_ = 0;
   std::string open_record_;  // So far, if a quoted cell goes on in the next line.
+  std::vector<std::pair<std::string, std::uint64_t>> titles_;
   bool named_ = false;
+  bool bare_words_ = false;  // Whether any label but a gap is neither quoted nor a number.
   char separator_ = ',';
   std::size_t id_column_ = 0;
   std::size_t label_column_ = 1;
@@ -148,7 +190,7 @@ GivenLabels read_labels(const std::filesystem::path& path) {
 
 // Classes such as -1 and +1 are common, and a plain number is no formula.
 void spell_label(std::string_view label, std::string& out) {
-  if (label.find_first_not_of("+-.0123456789") == std::string_view::npos && parse_number(label)) {
+  if (label.find_first_not_of("+-.0123456789eE") == std::string_view::npos && parse_number(label)) {
     out += label;
   } else {
     spell_cell(label, out);

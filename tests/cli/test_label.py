@@ -122,8 +122,15 @@ def test_strings_get_labels_and_k_shrinks_to_fit(rankcover, ranks):
     assert all(label(rankcover, "words.txt", given, "--metric", "edit", ranks=ranks)[0])
 
 
+def test_numbers_as_labels_are_not_taken_for_ids_and_a_full_list_gets_a_note(rankcover):
+    Path("labels.csv").write_text("label,row\n1,0\n-1,1\n0,2\n")
+    result = rankcover.run("label", save([0.0, 1, 2]), "labels.csv", "-o", "-")
+    assert result.stdout.split() == ["id,label,score", "0,1,1", "1,-1,1", "2,0,1"]
+    assert "Every row had a label" in result.stderr
+
+
 def test_labels_are_any_text_and_none_becomes_a_formula(rankcover):
-    names = ['say "hi", you', "two\nlines", "café;1|2", "-1", "007", "NA", "#tag", "=1+1", "@x", "-a"]
+    names = ['say "hi", you', "two\nlines", "café;1|2", "-1.0e+00", "007", "NA", "#tag", "=1+1", "@x", "-a"]
     labels, _ = label(rankcover, save(np.arange(10.0)), give(dict(enumerate(names))))
     assert labels == [*names[:7], "'=1+1", "'@x", "'-a"]
 
@@ -135,6 +142,9 @@ def test_labels_are_any_text_and_none_becomes_a_formula(rankcover):
         "\ufeffID;Label\r\n0;a b\r\n;\r\n3;c",
         "My labels\n\nrow\tclass\n0\ta b\n3\tc\n",
         '"label","note","id"\n"a b",x,0.0\n"c",,3.0\n',
+        "class,id\na b,0\nc,3\n",
+        "Labels, first try\nlabel,line\na b,0\nc,3\n",
+        '"id","label"\n0,"a b"\n1,NA\n3,"c"\n',
         ",id,label\n0,3,c\n1,0,a b\n",
         "# by hand\nid,label,score\n0,a b,1\n1,,0\n3,c,1\n3,c,1\n",
     ],
@@ -150,6 +160,8 @@ def test_labels_as_people_save_them(rankcover, text):
         ("id,label\n0,a\n300,b\n", ["line 3", 300]),
         ("-1,a\n", ["line 1", "-1"]),
         ("0,a\nfive,b\n", ["line 2", "five"]),
+        ("img1,a\nimg2,b\n50,c\n", ["line 1", "img1"]),
+        ("O,a\n50,b\n", ["line 1", "O"]),
         ("4,a\n0,b\n4,c\n", ["line 3", "line 1", 4]),
         ("0,a\n1,Paris, France\n", ["line 2", "quote"]),
         ('0,a\n1,"b\n2,c\n', ["line 2", "quote"]),
