@@ -54,6 +54,13 @@ std::string as_table(const nlohmann::ordered_json& results, char separator) {
   return text;
 }
 
+// The user did not name this file, so it may replace only an earlier sweep's.
+bool is_free_for_figures(const std::filesystem::path& table) {
+  std::error_code missing;
+  if (!std::filesystem::is_regular_file(table, missing)) return true;
+  return Source(table).peek(64).starts_with("index,setting,builds,");
+}
+
 SweepStory tell_sweep(const Context& context, const SweepRequest& request, const SweepOutcome& outcome) {
   const std::size_t ranks = context.transport.size();
   const SearchRequest& search = request.search;
@@ -94,9 +101,7 @@ void run(const Context& context, const SweepCommand& command) {
   if (table.empty() && !is_standard_output(command.page)) {
     table = std::filesystem::path(command.page).replace_extension(".csv");
     agree(transport, [&] {
-      std::error_code missing;
-      const auto is_table = [&](const auto& file) { return equivalent(file, table, missing); };
-      if (table == command.page || std::ranges::any_of(request.input.files, is_table))
+      if (table == command.page || !is_free_for_figures(table))
         throw InputError("the figures would replace {}; give --csv another name", table.string());
     });
   }

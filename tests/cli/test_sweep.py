@@ -95,6 +95,8 @@ def test_bad_requests_are_refused(rankcover, ranks):
     Path("data.csv").write_text("1,2\n3,4\n5,7\n")
     start = "sweep", "data.csv", "-o"
     rankcover.refuses(*start, "data.html", "-k", 1, naming=["data.csv", "--csv"], ranks=ranks)
+    Path("notes.csv").write_text("not a sweep")
+    rankcover.refuses(*start, "notes.html", "-k", 1, naming=["notes.csv", "--csv"])
     rankcover.refuses(*start, "report.html", "-k", 3, naming=[3, 2], ranks=ranks)
     rankcover.refuses(*start, "report.html", "-k", 1, "--index", "inverted", naming=["sparse"], ranks=ranks)
     rankcover.refuses(*start, "report.html", "-k", 1, "--index", "descent", naming=["descent"])
