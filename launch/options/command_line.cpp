@@ -31,6 +31,13 @@ constexpr const char* kExamples = R"(Examples:
 
 Exit codes: 0 done, 2 bad usage or input, 75 checkpointed, 1 anything else.)";
 
+std::string examples_of(const std::string& command) {
+  std::string examples;
+  for (const std::string& line : CLI::detail::split(kExamples, '\n'))
+    examples += line.find("rankcover " + command + " ") == std::string::npos ? "" : "\n" + line;
+  return examples.empty() ? "" : "Examples:" + examples;
+}
+
 void add_common_options(CLI::App& app, CommonOptions& options) {
   app.add_option("--threads", options.threads, "Threads per rank (default: this rank's share of the cores)")
       ->transform(whole_number(1, 1024));
@@ -117,6 +124,7 @@ CommandLine parse_command_line(int argc, const char* const* argv) {
   std::vector<std::string> names;
   for (CLI::App* command : app.get_subcommands({})) {
     add_common_options(*command, line.options);
+    command->footer(examples_of(command->get_name()));
     names.push_back(command->get_name());
   }
   try {
