@@ -9,11 +9,8 @@
 namespace rankcover {
 namespace {
 
-constexpr std::size_t kBallCentres = 32;
 // Balls of up to this many rows are listed in full. Larger ones are known by their sampled rows.
 constexpr std::uint64_t kListedRows = 16384;
-// A cover costs up to half the square of this.
-constexpr std::size_t kMostMembers = 1024;
 
 struct SampledBall {
   int scale;
@@ -22,7 +19,8 @@ struct SampledBall {
 
 // From the smallest ball that holds a different row, to the first whose half holds all.
 std::vector<SampledBall> balls_round(RowBytes centre, Id id, std::span<const Neighbor> nearest, bool complete,
-                                     const Ruler& ruler, const OwnedRows& sample, std::uint64_t seed) {
+                                     const Ruler& ruler, const OwnedRows& sample, std::uint64_t seed,
+                                     std::size_t most_members) {
   const double reach = complete ? kInfinity : ruler.radius(centre, nearest.back().distance);
   // A counting sort on the lots is shuffle enough.
   const Buffer<Neighbor> listed =
@@ -49,7 +47,7 @@ std::vector<SampledBall> balls_round(RowBytes centre, Id id, std::span<const Nei
     const double radius = std::ldexp(1.0, scale);
     std::vector<Id>& members = balls.emplace_back(SampledBall{scale, {id}}).members;
     for (const Neighbor& row : radius < reach ? listed : sampled) {
-      if (members.size() == kMostMembers) break;
+      if (members.size() == most_members) break;
       if (row.distance <= radius && row.id != id) members.push_back(row.id);
     }
   }
@@ -60,13 +58,17 @@ std::vector<SampledBall> balls_round(RowBytes centre, Id id, std::span<const Nei
 
 std::vector<DoublingScale> measure_doubling(Transport& transport, ShardSet& shards, const Ruler& ruler,
                                             const OwnedRows& sample, std::uint64_t rows, std::uint64_t seed) {
-  const OwnedRows centres = deal_rows(transport, sample, kBallCentres);
+  // A cover compares up to half the square of its members.
+  const double dearness = pair_dearness(sample.points);
+  const auto most_members = static_cast<std::size_t>(std::max(128.0, 1024 / std::sqrt(dearness)));
+  const auto ball_centres = static_cast<std::size_t>(std::max(8.0, 32 / dearness));
+  const OwnedRows centres = deal_rows(transport, sample, ball_centres);
   shards.aim({.count = std::min(rows, kListedRows)});
   const NeighborLists nearest = shards.answer(centres.points);
   std::vector<std::vector<SampledBall>> by_centre(nearest.size());
   parallel_for(nearest.size(), [&](std::size_t i) {
-    by_centre[i] =
-        balls_round(centres.points[i], centres.ids[i], nearest[i], rows <= kListedRows, ruler, sample, seed);
+    by_centre[i] = balls_round(centres.points[i], centres.ids[i], nearest[i], rows <= kListedRows, ruler,
+                               sample, seed, most_members);
   });
 
   std::vector<const SampledBall*> balls;
@@ -90,7 +92,7 @@ std::vector<DoublingScale> measure_doubling(Transport& transport, ShardSet& shar
     const std::size_t count = count_cover(ruler, stored, places, std::ldexp(0.5, scale));
     covers[i] = {scale, static_cast<std::uint32_t>(members.size()), static_cast<std::uint32_t>(count)};
   });
-  return doubling_by_scale(join_over(transport, covers), std::min(kBallCentres, sample.ids.size()));
+  return doubling_by_scale(join_over(transport, covers), std::min(ball_centres, sample.ids.size()));
 }
 
 }  // namespace rankcover

@@ -38,7 +38,9 @@ class DimJob {
 
   Dimensions estimate(std::size_t centres, std::uint64_t seed) {
     const OwnedRows drawn = draw_rows(transport_, shards_, std::max(centres, kSampledRows), seed);
-    const OwnedRows sample = drawn.gather(all_rows(std::min(kSampledRows, drawn.ids.size())));
+    const auto affordable =
+        static_cast<std::size_t>(kSampledRows / std::min(8.0, pair_dearness(drawn.points)));
+    const OwnedRows sample = drawn.gather(all_rows(std::min(affordable, drawn.ids.size())));
     Dimensions dimensions;
     dimensions.rows = rows_;
     dimensions.centres = std::min(centres, drawn.ids.size());
@@ -86,9 +88,11 @@ class DimJob {
     const auto measure = [&](Row centre, std::span<const Neighbor> list) {
       const std::size_t place = transport_.rank() + centre * transport_.size();
       const std::vector<double> nearest = radii_of(ruler_, centres.points[centre], centres.ids[centre], list);
-      std::vector<double> sampled;
-      ruler_.measure(centres.points[centre], sample.points, sampled_rows, sampled);
-      if (place < sampled.size()) sampled.erase(sampled.begin() + static_cast<std::ptrdiff_t>(place));
+      std::vector<double> sampled = nearest;
+      if (nearest.size() + 1 < rows_) {
+        ruler_.measure(centres.points[centre], sample.points, sampled_rows, sampled);
+        if (place < sampled.size()) sampled.erase(sampled.begin() + static_cast<std::ptrdiff_t>(place));
+      }
       const BallSizes balls(nearest, sampled, rows_ - 1);
       Findings& findings = by_thread[thread_number()];
       findings.pairs.add(balls, place);

@@ -13,6 +13,13 @@ DoublingScale peak_scale(const Dimensions& dimensions) {
   return std::ranges::max(dimensions.scales, {}, &DoublingScale::of_mean);
 }
 
+// Seen from an outlier all rows are almost equally far, and its dimension of thousands would swamp a mean.
+std::vector<double> without_outliers(std::vector<double> local) {
+  const double most = 10 * spread_of(local).median;
+  std::erase_if(local, [&](double dimension) { return dimension > most; });
+  return local;
+}
+
 std::string distance_label(const Dimensions& dimensions) {
   return dimensions.by_chords ? "Distance, as a chord" : "Distance";
 }
@@ -59,7 +66,8 @@ Plot percentile_plot(const Dimensions& dimensions) {
       "Dimension around each sampled row",
       {"Percentile of the rows"},
       {"Dimension"},
-      {percentiles("generalized", 0, dimensions.local), percentiles("expansion", 1, dimensions.expansions)},
+      {percentiles("generalized", 0, without_outliers(dimensions.local)),
+       percentiles("expansion", 1, dimensions.expansions)},
       "The generalized estimate is the mean of its curve, and the expansion estimate the top of its own."};
 }
 
@@ -129,7 +137,7 @@ std::vector<Estimate> estimates_of(const Dimensions& dimensions) {
   return {
       {"expansion", if_any(expansions, expansions.most), expansions, "rows",
        all_rows_reached && expansions.count != 0},
-      {"generalized", if_any(local, local.mean), local, "rows"},
+      {"generalized", if_any(local, spread_of(without_outliers(dimensions.local)).mean), local, "rows"},
       {"doubling", peak.of_mean, peak.spread, "balls", peak.of_mean > 0 && peak.of_mean > peak.ceiling - 1},
       {"correlation", dimensions.correlation.dimension, dimensions.correlation.spread, "groups"}};
 }

@@ -7,6 +7,15 @@
 
 namespace rankcover {
 
+// How many times dearer a pair of these rows is to compare than two of 1,024 dense columns, and at least 1.
+[[nodiscard]] inline double pair_dearness(const Points& points) {
+  const double bytes = static_cast<double>(points.bytes().size()) / static_cast<double>(points.size());
+  double columns = points.kind() == Kind::kBits ? bytes / 8 : static_cast<double>(points.columns());
+  if (points.kind() == Kind::kSparse) columns = 64 * bytes / sizeof(SparseEntry);
+  if (points.kind() == Kind::kText) columns = 2 * bytes + bytes * bytes / 64;
+  return std::max(1.0, columns / 1024);
+}
+
 // Cosine and the inner product are no metrics, and are measured by the chords that searches prune with.
 class Ruler {
  public:

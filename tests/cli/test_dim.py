@@ -115,6 +115,15 @@ def test_estimates_that_the_rows_cannot_raise_are_marked(rankcover):
     assert "beat a scan" in figures["meaning"]
 
 
+def test_one_outlier_moves_only_the_plain_mean(rankcover):
+    points = samples.random().random((400, 3))
+    before = dim(rankcover, save(points))["generalized"]
+    points[7] = -9999
+    figures = dim(rankcover, save(points))
+    assert figures["generalized"] == pytest.approx(before, rel=0.02)
+    assert figures["spread"]["generalized"]["mean"] > 2 * before
+
+
 def test_weights_count(rankcover):
     figures = dim(rankcover, save(samples.random().random((1500, 3))), "--weights", "4,0,0", "--sample", 100)
     assert figures["generalized"] == pytest.approx(1, abs=0.1)
@@ -129,7 +138,7 @@ def test_every_kind_of_data_gets_figures(rankcover, metric, ranks):
         writers.write_scipy(data := "data.npz", samples.word_counts(150))
     figures = dim(rankcover, data, "--metric", metric, "--local", "local.csv", "-o", "dim.html", ranks=ranks)
     assert all(1 <= figures[key] < 100 for key in ESTIMATES)
-    assert np.nanmean(local_dimensions()) == pytest.approx(figures["generalized"], rel=1e-5)
+    assert np.nanmean(local_dimensions()) == pytest.approx(figures["spread"]["generalized"]["mean"], rel=1e-5)
 
 
 def test_zero_vectors_are_left_out_and_identical_rows_have_no_dimension(rankcover, ranks):
