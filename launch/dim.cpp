@@ -16,15 +16,13 @@ std::string dimension_figures(const Dimensions& dimensions) {
   Json spreads;
   for (const auto& [name, value, spread, over, at_least] : estimates_of(dimensions)) {
     figures[std::string(name)] = value ? Json(*value) : Json();
-    spreads[std::string(name)] = spread.count == 0 ? Json() : Json{{"over", over}, {"at_least", at_least},
-                                                                   {"count", spread.count},
-                                                                   {"mean", spread.mean},
-                                                                   {"deviation", spread.deviation},
-                                                                   {"min", spread.least},
-                                                                   {"p10", spread.low},
-                                                                   {"median", spread.median},
-                                                                   {"p90", spread.high},
-                                                                   {"max", spread.most}};
+    spreads[std::string(name)] =
+        spread.count == 0
+            ? Json()
+            : Json{{"over", over},        {"at_least", at_least},          {"count", spread.count},
+                   {"mean", spread.mean}, {"deviation", spread.deviation}, {"min", spread.least},
+                   {"p10", spread.low},   {"median", spread.median},       {"p90", spread.high},
+                   {"max", spread.most}};
   }
   figures["meaning"] = meaning_for_search(dimensions);
   figures["sampled_rows"] = dimensions.centres;

@@ -18,7 +18,9 @@ namespace {
 
 nlohmann::ordered_json sweep_results(const SweepFigures& figures) {
   using nlohmann::ordered_json;
-  const auto or_null = [](std::optional<double> value) { return value ? ordered_json(*value) : ordered_json(); };
+  const auto or_null = [](std::optional<double> value) {
+    return value ? ordered_json(*value) : ordered_json();
+  };
   ordered_json results = ordered_json::array();
   for (const IndexCurve& curve : figures.curves) {
     for (const Tradeoff& point : curve.points) {
