@@ -18,7 +18,7 @@ constexpr double kProjectedShare = 0.5;
 constexpr double kCyclesPerOpenEntry = 180;
 constexpr std::size_t kRadiusTrialCount = 512;
 // Among so few rows a trial would be a large part of the whole search.
-constexpr std::size_t kFewRows = 4 * kTileRows;
+constexpr std::size_t kFewestRowsToTry = 4 * kTileRows + 1;
 // Cycles a row that another space must promise to save before it is worth building.
 constexpr double kWorthTrying = 1500;
 
@@ -163,6 +163,18 @@ ChosenIndex make_approximate(Blueprint blueprint, const IndexInputs& inputs) {
   return chosen;
 }
 
+// Another space saves only on the tiles, unless the best so far spends most of its time checking them.
+bool worth_trying(const Candidate& candidate, const ChosenIndex& best, const Cost& least,
+                  const IndexInputs& inputs) {
+  const double half_scan = kPairsOnceShare * static_cast<double>(inputs.points.size());
+  const bool same_tree = best.space->chart() == inputs.frame;
+  const double hoped_for = (same_tree ? least.tile_pairs : half_scan) * candidate.cycles_per_pair;
+  const double tiles_now = least.tile_pairs * best.space->cycles_per_pair();
+  const double at_stake =
+      candidate.cycles_per_pair < best.space->cycles_per_pair() ? tiles_now : 0.8 * least.cycles;
+  return !(at_stake - hoped_for < kWorthTrying);
+}
+
 ChosenIndex choose_by_trial(Blueprint blueprint, const IndexInputs& inputs) {
   const Spec& spec = blueprint.spec;
   const bool automatic = spec.name() == kAutoIndex;
@@ -172,21 +184,12 @@ ChosenIndex choose_by_trial(Blueprint blueprint, const IndexInputs& inputs) {
     blueprint.earlier = nullptr;
   if (blueprint.purpose == Purpose::kSaving) blueprint.purpose = Purpose::kQueries;
   const std::vector<Candidate> candidates = candidate_spaces(spec, inputs);
-  const double half_scan = kPairsOnceShare * static_cast<double>(inputs.points.size());
 
   ChosenIndex best;
   Cost least;
   Work trials;
   for (const Candidate& candidate : candidates) {
-    if (best.index) {
-      // Another space saves only on the tiles, unless the best so far spends most of its time checking them.
-      const bool same_tree = best.space->chart() == inputs.frame;
-      const double hoped_for = (same_tree ? least.tile_pairs : half_scan) * candidate.cycles_per_pair;
-      const double tiles_now = least.tile_pairs * best.space->cycles_per_pair();
-      const double at_stake =
-          candidate.cycles_per_pair < best.space->cycles_per_pair() ? tiles_now : 0.8 * least.cycles;
-      if (at_stake - hoped_for < kWorthTrying) continue;
-    }
+    if (best.index && !worth_trying(candidate, best, least, inputs)) continue;
     ChosenIndex next{.name = std::string(entry.name),
                      .space = make_space(candidate.space, inputs),
                      .index = nullptr,
@@ -197,7 +200,7 @@ ChosenIndex choose_by_trial(Blueprint blueprint, const IndexInputs& inputs) {
     Cost cost{.cycles = 0};
     if (entry.name == "scan") {
       next.pairs_once = can_search_pairs_once(*next.space, *next.index, inputs.goal);
-    } else if (inputs.points.size() > kFewRows && (automatic || candidates.size() > 1)) {
+    } else if (inputs.points.size() >= kFewestRowsToTry && (automatic || candidates.size() > 1)) {
       cost = run_trial(next, inputs.goal, trials);
       if (next.space->chart() != inputs.frame) {
         cost.cycles *= kProjectedShare;

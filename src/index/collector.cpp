@@ -23,8 +23,8 @@ Collector::Collector(const Space& space, Goal goal, std::size_t most_at_once)
     : space_(space),
       wanted_(std::min(goal.count, std::max<std::size_t>(1, space.points().size()))),
       radius_(goal.radius),
-      by_radius_(goal.by_radius()),
       epsilon_(goal.epsilon),
+      by_radius_(goal.by_radius()),
       full_(by_radius_
                 ? (most_at_once == 1 ? 256 : 2048)
                 : (most_at_once == 1 ? 5 * wanted_ + 48 : std::min(24 * wanted_ + 256, 4 * wanted_ + 4096))),

@@ -73,20 +73,19 @@ class Collector {
   const Space& space_;
   std::size_t wanted_;  // Never more than the space holds.
   double radius_;
-  bool by_radius_;
   double epsilon_;
-
+  bool by_radius_;
+  std::uint32_t scans_ = 0;
   std::size_t full_;  // A list still this long after a cut is full of ties, and is settled.
   double verify_cycles_;
-
   Packet* packet_ = nullptr;
-  std::uint64_t cuts_ = 0;
-  std::uint32_t scans_ = 0;
+
   PerLane<float> limits_{};
   PerLane<float> reach_{};
   PerLane<std::uint32_t> review_at_{};
   PerLane<double> bounds_{};
   Shortlists shortlists_;
+  std::uint64_t cuts_ = 0;
   std::array<std::vector<Neighbor>, kLanes> settled_;
   Buffer<double> distances_;
   Buffer<Neighbor> answer_;

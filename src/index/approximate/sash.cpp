@@ -203,13 +203,10 @@ bool Sash::exhausted_by(Goal goal) const {
 std::span<const Sash::Link> Sash::descend(const QuerySet& queries, std::size_t query,
                                           std::span<const std::size_t> quotas, NearLists* lists,
                                           Work& work) const {
-  struct Scratch {
-    Buffer<Row> rows;
-    Buffer<float> keys;
-    Buffer<Link> kept;
-  };
-  thread_local Scratch scratch;
-  auto& [rows, keys, kept] = scratch;
+  thread_local std::tuple<Buffer<Row>, Buffer<float>, Buffer<Link>> scratch;
+  Buffer<Row>& rows = std::get<0>(scratch);
+  Buffer<float>& keys = std::get<1>(scratch);
+  Buffer<Link>& kept = std::get<2>(scratch);
   rows.assign(1, order_.front());
   for (std::size_t level = 0; level < quotas.size(); ++level) {
     if (level != 0) {

@@ -22,6 +22,7 @@ std::vector<Row> first_candidates(const Space& space, const Blueprint& blueprint
   if (earlier == nullptr) return rows;
   const CoverTree tree = cover_tree_from(earlier->state, space);
   std::vector<std::pair<int, Row>> members;
+  members.reserve(tree.nodes.size());
   for (const CoverTree::Node& node : tree.nodes)
     members.emplace_back(-node.top, earlier->new_rows[node.point]);
   std::sort(members.begin(), members.end());
