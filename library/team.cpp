@@ -8,6 +8,11 @@
 #include "src/core/interrupt.h"
 #include "src/core/parallel.h"
 
+// A parent project's flags reach this code through FetchContent.
+#ifdef __FAST_MATH__
+#error "rankcover's exact answers need IEEE arithmetic; compile it without -ffast-math or -Ofast"
+#endif
+
 namespace rankcover {
 namespace {
 
