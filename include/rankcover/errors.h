@@ -5,7 +5,8 @@
 
 #define RANKCOVER_API __attribute__((visibility("default")))
 
-namespace rankcover::inline v0 {
+namespace rankcover {
+inline namespace v0 {
 
 // The message is one line that names the cause and where it lies.
 class RANKCOVER_API Error : public std::runtime_error {
@@ -19,4 +20,5 @@ class RANKCOVER_API BadInput : public Error {
   using Error::Error;
 };
 
-}  // namespace rankcover::inline v0
+}  // namespace v0
+}  // namespace rankcover

@@ -11,7 +11,9 @@
 
 #include "rankcover/rankcover.h"
 
-namespace rankcover::inline v0::mpi {
+namespace rankcover {
+inline namespace v0 {
+namespace mpi {
 
 [[nodiscard]] RANKCOVER_API Neighbors graph(MPI_Comm communicator, const Rows& rows, std::size_t k,
                                             const Options& options = {});
@@ -25,4 +27,6 @@ namespace rankcover::inline v0::mpi {
 [[nodiscard]] RANKCOVER_API SearchIndex load_index(MPI_Comm communicator, const std::filesystem::path& folder,
                                                    const LoadOptions& options = {});
 
-}  // namespace rankcover::inline v0::mpi
+}  // namespace mpi
+}  // namespace v0
+}  // namespace rankcover

@@ -20,7 +20,8 @@
 
 #include "rankcover/errors.h"
 
-namespace rankcover::inline v0 {
+namespace rankcover {
+inline namespace v0 {
 
 using ObjectBytes = std::span<const std::byte>;
 
@@ -112,4 +113,5 @@ template <class T, class Measure>
           promises.triangle_inequality, promises.rounding};
 }
 
-}  // namespace rankcover::inline v0
+}  // namespace v0
+}  // namespace rankcover

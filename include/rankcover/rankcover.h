@@ -12,7 +12,8 @@
 
 #include "rankcover/rows.h"
 
-namespace rankcover::inline v0 {
+namespace rankcover {
+inline namespace v0 {
 
 // Most are the command line's options of the same names.
 struct Options {
@@ -117,4 +118,5 @@ class RANKCOVER_API SearchIndex {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace rankcover::inline v0
+}  // namespace v0
+}  // namespace rankcover

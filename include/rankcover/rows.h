@@ -11,7 +11,8 @@
 
 #include "rankcover/objects.h"
 
-namespace rankcover::inline v0 {
+namespace rankcover {
+inline namespace v0 {
 
 // A type of number, in this processor's byte order.
 struct Element {
@@ -75,4 +76,5 @@ template <std::ranges::input_range Range>
   return {{std::ranges::begin(range), std::ranges::end(range)}};
 }
 
-}  // namespace rankcover::inline v0
+}  // namespace v0
+}  // namespace rankcover
