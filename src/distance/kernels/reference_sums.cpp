@@ -72,7 +72,8 @@ template <std::size_t kSums, bool kLargest, class T, class Terms, class Take>
 HWY_INLINE void fold_rows(const Points& points, std::span<const Row> rows, const Terms& terms,
                           const Take& take) {
   static_assert(kSums <= 2);
-  constexpr std::size_t kTogether = 4;
+  // As many as leave their partial sums in registers.
+  constexpr std::size_t kTogether = (hn::MaxLanes(WideTag()) + 1) / 2;
   const auto clamped = [&](std::size_t i) { return std::min(i, rows.size() - 1); };
   for (std::size_t first = 0; first < rows.size(); first += kTogether) {
     std::array<const T*, 2 * kTogether> stored;
