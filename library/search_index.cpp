@@ -47,8 +47,8 @@ class SearchIndex::State {
   Neighbors query(const Rows& queries, Reach reach, Tolerance tolerance) {
     std::optional<Neighbors> found;
     run([&](Transport& transport) {
-      Options options{.recall = tolerance.recall,
-                      .epsilon = tolerance.epsilon.value_or(tolerance.recall ? 0 : epsilon_)};
+      const Options options{.recall = tolerance.recall,
+                            .epsilon = tolerance.epsilon.value_or(tolerance.recall ? 0 : epsilon_)};
       const SearchRequest asked = request_of(options, reach);
       check_same_call(transport, "query", asked);
       LoadedData data = adopt_rows(transport, queries, "queries", options_.distance);

@@ -150,7 +150,7 @@ void ShardSet::calibrate_effort(std::uint64_t queries_at_hand) {
 void ShardSet::watch_recall(const Points& queries) {
   constexpr std::uint64_t kLongestUnchecked = 1 << 16;
   Watch& watch = *watch_;
-  const std::uint64_t count = sum_over_ranks<std::uint64_t>(transport_, queries.size());
+  const auto count = sum_over_ranks<std::uint64_t>(transport_, queries.size());
   watch.seen += count;
   if (watch.seen + kFewestToJudge <= watch.next_check) return;
   const bool gathering = count < kFewestToJudge;
