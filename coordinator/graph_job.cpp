@@ -37,6 +37,7 @@ class GraphFile final : public GraphReceiver {
                                .include_self = request_.include_self});
     observer_.hidden_files(output_->hidden_files());
     if (checkpoint_ != nullptr) checkpoint_->replace_hidden_files(output_->hidden_files());
+    output_->create();
   }
   void expect(const Schedule& schedule) override { output_->limit_batches(schedule.batch_edges); }
   void take(const GraphRowSource& source, Id begin, Id end,

@@ -56,6 +56,9 @@ class GraphOutput {
     return sink_.edges(traits_.distances ? Layer::kDistances : Layer::kWeights);
   }
 
+  // Makes the hidden files. A rank that is to remove them if another dies must know of them before this.
+  void create() { sink_.create(); }
+
   // The most that a thread handles at once. It must be the same on all ranks.
   void limit_batches(std::size_t edges) { most_batch_edges_ = edges; }
 

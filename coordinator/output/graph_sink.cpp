@@ -17,15 +17,18 @@ GraphSink::GraphSink(Transport& transport, GraphTarget target, std::shared_ptr<c
     : transport_(transport), names_(std::move(names)), prints_(is_standard_output(target.path)) {
   target.named = names_ != nullptr;
   target.token = broadcast(transport, random_token());
-  agree(transport, [&] {
-    writer_ = make_graph_writer(target);
-    if (transport.rank() == 0) writer_->create();
-  });
-  agree(transport, [&] {
-    if (transport.rank() != 0) writer_->open();
-  });
+  agree(transport, [&] { writer_ = make_graph_writer(target); });
   sections_ = writer_->sections();
   section_bytes_.resize(sections_.size());
+}
+
+void GraphSink::create() {
+  agree(transport_, [&] {
+    if (transport_.rank() == 0) writer_->create();
+  });
+  agree(transport_, [&] {
+    if (transport_.rank() != 0) writer_->open();
+  });
 }
 
 std::vector<std::uint64_t> GraphSink::place(const std::vector<std::uint64_t>& counts,

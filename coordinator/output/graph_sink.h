@@ -8,7 +8,7 @@
 
 namespace rankcover {
 
-// The constructor, write() and commit() are collective. Unless commit() is reached, nothing is left behind.
+// All members that are not const are collective. Unless commit() is reached, nothing is left behind.
 class GraphSink {
  public:
   GraphSink(Transport& transport, GraphTarget target, std::shared_ptr<const RowNames> names);
@@ -18,6 +18,7 @@ class GraphSink {
     return written_[static_cast<std::size_t>(layer)][1];
   }
 
+  void create();
   // The batches, rank after rank, are the layer's next rows. Their first edges and names are filled in.
   void write(Layer layer, std::span<GraphBatch> batches);
   void commit();

@@ -108,6 +108,7 @@ class QueryJob {
   void open_output(const AnswerFacts& facts) {
     output_.emplace(transport_, request_.output, facts);
     observer_.hidden_files(output_->hidden_files());
+    output_->create();
   }
 
   void check_files() const {

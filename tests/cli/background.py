@@ -22,7 +22,9 @@ def holds_work(checkpoint):
 
 
 def has_open(pid, name):
-    with suppress(FileNotFoundError):  # A file was closed meanwhile.
+    with suppress(
+        FileNotFoundError, ProcessLookupError
+    ):  # A file was closed meanwhile, or the process ended.
         return any(name in os.path.realpath(file) for file in Path(f"/proc/{pid}/fd").iterdir())
     return False
 

@@ -8,7 +8,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from background import has_open, holds_work, started
+from background import has_open, holds_work, started, wait_until
 
 import samples
 from harness import save
@@ -54,9 +54,11 @@ def test_kills_of_a_rank_and_of_mpirun(rankcover, data):
     for attempt, victim in enumerate([1, 0, "mpirun"]):
         with started(*JOB, ranks=2) as job:
             job.wait_until(lambda n=attempt: len(list(Path("saved").glob("*.rows.*.0"))) > n, "more is saved")
-            os.kill(job.process.pid if victim == "mpirun" else job.ranks()[victim], signal.SIGKILL)
+            ranks = job.ranks()
+            os.kill(job.process.pid if victim == "mpirun" else ranks[victim], signal.SIGKILL)
             assert job.end(seconds=20)[0] != 0
     # Ranks outlive mpirun by a moment, and may finish in it.
+    wait_until(lambda: not any(has_open(pid, "saved") for pid in ranks), "the ranks let go of the checkpoint")
     finished = Path("graph.ibin").exists()
     assert not finished or Path("graph.ibin").read_bytes() == expected
     assert expect_resumed(rankcover, expected, ranks=2)["resumed_rows"] > 0 or finished
