@@ -124,6 +124,8 @@ def test_results_beyond_memory_are_refused_at_once():
 def test_other_threads_run_and_ctrl_c_interrupts(threads):
     """The search would take many minutes, and the signal comes from a thread that needs the interpreter."""
     hard = np.random.default_rng(3).random((300_000, 24), np.float32)
+    # A job that a shell started in the background inherits an ignored SIGINT.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     timer = threading.Timer(0.7, os.kill, (os.getpid(), signal.SIGINT))
     started = time.process_time()
     timer.start()
