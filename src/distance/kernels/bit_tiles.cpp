@@ -36,7 +36,7 @@ struct PortableCounter {
 };
 #endif
 
-#if HWY_TARGET == HWY_AVX3
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX3_DL
 // Enabling VPOPCNTDQ for the compiler would let it into code that must run without.
 struct NativeCounter {
   static bool available() {
@@ -132,7 +132,7 @@ LaneMask scan_with(const BitTile& tile, const BitQueries& queries, LaneMask acti
 
 LaneMask scan_bits(const BitTile& tile, const BitQueries& queries, LaneMask active, Limits limits,
                    Shortlists& out) {
-#if HWY_TARGET == HWY_AVX3
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX3_DL
   if (NativeCounter::available()) return scan_with<NativeCounter>(tile, queries, active, limits, out);
 #endif
   return scan_with<PortableCounter>(tile, queries, active, limits, out);

@@ -61,7 +61,7 @@ struct PairProducts {
   static HWY_INLINE Sum zero() { return {hn::Zero(kI), hn::Zero(kI)}; }
 };
 
-#if HWY_TARGET == HWY_AVX3
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX3_DL
 // Highway has no VNNI operation, and enabling it for the compiler would let it into code that must run
 // without.
 struct VnniProducts {
@@ -86,7 +86,7 @@ struct VnniProducts {
 
 template <class Run>
 HWY_INLINE auto with_products(const Run& run) {
-#if HWY_TARGET == HWY_AVX3
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX3_DL
   if (vnni_in_use()) return run(VnniProducts{});
 #endif
   return run(PairProducts{});

@@ -19,9 +19,12 @@ struct InstructionSet {
   double byte_terms;
 };
 
+// The second is the only target of a build with -march=native for a recent processor.
+constexpr std::int64_t kAvx512 = HWY_AVX3 | HWY_AVX3_DL;
+
 constexpr std::array kSets{
-    InstructionSet{"avx512vnni", HWY_AVX3, true, 24, 110},
-    InstructionSet{"avx512", HWY_AVX3, false, 24, 50},
+    InstructionSet{"avx512vnni", kAvx512, true, 24, 110},
+    InstructionSet{"avx512", kAvx512, false, 24, 50},
     InstructionSet{"avx2", HWY_AVX2, false, 12, 26},
     InstructionSet{"sse4", HWY_SSE4, false, 4, 12},
     InstructionSet{"neon", HWY_NEON, false, 6, 12},
