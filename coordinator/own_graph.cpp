@@ -48,7 +48,7 @@ class GraphInMemory : public GraphReceiver {
     MemoryBudget memory(transport_, request_);
     JobSummary summary =
         run_graph_steps(transport_, request_, std::move(data), memory, nullptr, *this, observer);
-    for (const std::uint64_t edges : gather_all(transport_, own_edges_)) summary.edges += edges;
+    summary.edges += sum_over_ranks(transport_, own_edges_);
     return summary;
   }
 

@@ -135,8 +135,7 @@ void publish(const Context& context, const ReportOptions& options, const Report&
                 {"resumed_rows", summary.resumed_rows}});
   if (report.search.epsilon != 0) stats["epsilon"] = report.search.epsilon;
   if (summary.recall || report.search.recall) {
-    std::uint64_t fallback_rows = 0;
-    for (const std::uint64_t rows : gather_all(transport, summary.fallback_rows)) fallback_rows += rows;
+    const std::uint64_t fallback_rows = sum_over_ranks(transport, summary.fallback_rows);
     stats.update({{"recall", summary.recall.value_or(1)},
                   {"recall_rows", summary.recall_rows},
                   {"effort", summary.effort},

@@ -1,7 +1,7 @@
 #include "coordinator/analysis/covers.h"
 
 #include "coordinator/analysis/drawn_rows.h"
-#include "coordinator/analysis/totals.h"
+#include "coordinator/analysis/joining.h"
 #include "src/core/parallel.h"
 #include "src/distance/numbering.h"
 #include "src/index/approximate/lists.h"

@@ -3,7 +3,7 @@
 #include "coordinator/analysis/batches.h"
 #include "coordinator/analysis/covers.h"
 #include "coordinator/analysis/drawn_rows.h"
-#include "coordinator/analysis/totals.h"
+#include "coordinator/analysis/joining.h"
 #include "src/analysis/local_dimension.h"
 #include "src/core/error.h"
 #include "src/core/parallel.h"
@@ -30,7 +30,7 @@ class DimJob {
   DimJob(Transport& transport, Holdings held, JobObserver& observer)
       : transport_(transport),
         observer_(observer),
-        rows_(sum_over(transport, held.shards.front().rows.ids.size())),
+        rows_(sum_over_ranks(transport, held.shards.front().rows.ids.size())),
         shards_(transport, std::move(held), false),
         ruler_(shards_.metric(), shards_.schema().search.metric.spec.name()) {}
 
@@ -133,7 +133,7 @@ DimOutcome run_dim_job(Transport& transport, const DimRequest& request, TextOutp
   const std::uint64_t all = held.rows;
   // Rows without direction lie nowhere, and so have no dimension.
   const std::uint64_t zero_rows =
-      sum_over(transport, take_zero_rows(held.shards.front().rows, *held.schema.metric()).size());
+      sum_over_ranks(transport, take_zero_rows(held.shards.front().rows, *held.schema.metric()).size());
   agree(transport, [&] {
     if (all - zero_rows >= 3) return;
     throw InputError("{} has {} rows{}, and a dimension needs at least 3", request.input.name(),

@@ -1,6 +1,6 @@
 #include "coordinator/analysis/drawn_rows.h"
 
-#include "coordinator/analysis/totals.h"
+#include "coordinator/analysis/joining.h"
 
 namespace rankcover {
 namespace {
@@ -36,7 +36,7 @@ Points join_by_place(std::vector<OwnedRows> parts) {
 OwnedRows draw_rows(Transport& transport, const ShardSet& shards, std::size_t count, std::uint64_t seed) {
   const Shard& shard = *shards.shards().front();
   const auto lot = [seed](Id id) { return lot_of(seed, id); };
-  const auto rows = static_cast<double>(sum_over(transport, shard.ids().size()));
+  const auto rows = static_cast<double>(sum_over_ranks(transport, shard.ids().size()));
   // Eight standard deviations more than are wanted.
   const double share = (static_cast<double>(count) + 8 * std::sqrt(count) + 64) / rows;
   std::vector<Id> ids;

@@ -4,7 +4,7 @@
 
 #include "coordinator/analysis/bestmatch.h"
 #include "coordinator/analysis/text_output.h"
-#include "coordinator/analysis/totals.h"
+#include "coordinator/collectives.h"
 #include "coordinator/own_graph.h"
 #include "src/analysis/accuracy.h"
 #include "src/io/graph_reader.h"
@@ -50,7 +50,7 @@ class LabelJob {
     outputs.commit();
     outcome_.labels = given_.names.size();
     outcome_.given_rows = given_.ids.size();
-    outcome_.unreached_rows = sum_over(
+    outcome_.unreached_rows = sum_over_ranks(
         transport_, static_cast<std::uint64_t>(std::ranges::count(rows.best, kNoLabel, &LabelScore::label)));
     return outcome_;
   }
@@ -144,7 +144,7 @@ class LabelJob {
       }
     });
     outcome_.summary.points = graph.ids.size();
-    outcome_.summary.edges = sum_over(transport_, graph.lists.neighbors.size());
+    outcome_.summary.edges = sum_over_ranks(transport_, graph.lists.neighbors.size());
     return graph;
   }
 

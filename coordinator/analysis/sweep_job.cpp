@@ -6,7 +6,7 @@
 
 #include "coordinator/accuracy/calibration.h"
 #include "coordinator/analysis/drawn_rows.h"
-#include "coordinator/analysis/totals.h"
+#include "coordinator/collectives.h"
 #include "coordinator/memory_budget.h"
 #include "src/core/error.h"
 #include "src/index/registry.h"
@@ -99,7 +99,7 @@ class SweepJob {
   bool has_room_for(const Spec& index) {
     const Points& points = held_.shards.front().rows.points;
     const auto rows = static_cast<double>(held_.rows);
-    const double row_bytes = static_cast<double>(sum_over(transport_, points.bytes().size())) / rows;
+    const double row_bytes = static_cast<double>(sum_over_ranks(transport_, points.bytes().size())) / rows;
     const double each =
         3 * row_bytes + find_index(index.name()).bytes_per_row({index, row_bytes, points.columns(), full_});
     const double needed = each * rows / static_cast<double>(transport_.size());
@@ -135,7 +135,7 @@ class SweepJob {
     const auto rows = static_cast<double>(shards_->shards().front()->points().bytes().size());
     const auto builds = static_cast<double>(curve.builds);
     curve.build_seconds += seconds / builds;
-    curve.memory_bytes += sum_over(transport_, std::max(rows, resident() - before)) / builds;
+    curve.memory_bytes += sum_over_ranks(transport_, std::max(rows, resident() - before)) / builds;
   }
 
   [[nodiscard]] JobSummary counts() const {
@@ -166,7 +166,7 @@ class SweepJob {
       drop_self(truth_[query], queries_.ids[query], full_, truth);
       own.add(found, truth);
     }
-    return sum_over(transport_, own);
+    return sum_over_ranks(transport_, own);
   }
 
   // Joins the figures of the present build to those of the earlier ones.
@@ -187,8 +187,9 @@ class SweepJob {
       mean += (static_cast<double>(total) / static_cast<double>(outcome_.queries) - mean) / builds;
     };
     join(point.seconds, times[times.size() / 2]);
-    join(point.evaluations, sum_over(transport_, after.distance_evaluations - before.distance_evaluations));
-    join(point.scanned, sum_over(transport_, after.fallback_rows - before.fallback_rows));
+    join(point.evaluations,
+         sum_over_ranks(transport_, after.distance_evaluations - before.distance_evaluations));
+    join(point.scanned, sum_over_ranks(transport_, after.fallback_rows - before.fallback_rows));
     point.accuracy += judge(lists);
     // Further builds answer the same queries, so they do not make the sample larger.
     point.recall_error = point.accuracy.recall_error() * std::sqrt(builds);

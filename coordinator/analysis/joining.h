@@ -1,16 +1,9 @@
-// Sums and lists over all ranks. Both are collective.
+// All ranks' lists, end to end. Collective.
 #pragma once
 
 #include "coordinator/collectives.h"
 
 namespace rankcover {
-
-template <class T>
-[[nodiscard]] T sum_over(Transport& transport, const T& own) {
-  T sum{};
-  for (const T& part : gather_all(transport, own)) sum += part;
-  return sum;
-}
 
 template <class T>
 [[nodiscard]] std::vector<T> join_over(Transport& transport, const std::vector<T>& own) {
