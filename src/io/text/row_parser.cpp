@@ -39,6 +39,11 @@ const char* scan_unused(const char* at, const char* end, char separator) {
 
 }  // namespace
 
+LineFault open_quote(const Cells& cells) {
+  return LineFault("its quote is not closed on this line; close it, and remove line breaks from cells",
+                   cells.size() - 1);
+}
+
 RowParser::RowParser(const TableLayout& layout)
     : layout_(layout), values_(layout.coordinates.size()), targets_(layout.width()) {
   for (std::size_t i = 0; i < values_.size(); ++i) targets_[layout.coordinates[i]] = &values_[i];
@@ -121,10 +126,7 @@ bool RowParser::parse_plain(std::string_view line) {
 }
 
 void RowParser::parse_any(std::string_view line) {
-  if (!split_cells(line, layout_.separator, cells_)) {
-    throw LineFault("its quote is not closed on this line; close it, and remove line breaks from cells",
-                    cells_.size() - 1);
-  }
+  if (!split_cells(line, layout_.separator, cells_)) throw open_quote(cells_);
   if (layout_.separator == kSpaces) join_name();
   if (cells_.size() < layout_.width() || filled_width(cells_) > layout_.width()) {
     const std::size_t found = cells_.size() < layout_.width() ? cells_.size() : filled_width(cells_);
@@ -159,6 +161,8 @@ void RowParser::refuse_cell(std::size_t column) const {
                     shown(cell), layout_.decimal_mark),
         column);
   }
+  if (cell.starts_with('[') && cell.ends_with(']') && cell.find_first_of(", ") != std::string_view::npos)
+    throw LineFault(fmt::format("{} is a list; {}", shown(cell), kListRemedy), column);
   Columns others = layout_.coordinates;
   std::erase_if(others, [&](std::size_t other) {
     return other == column || layout_.contents[other] != Content::kNumber;

@@ -7,8 +7,15 @@
 
 #include "src/io/text/cells.h"
 #include "src/io/text/table_layout.h"
+#include "src/io/text/text_reader.h"
 
 namespace rankcover {
+
+inline constexpr std::string_view kListRemedy =
+    "give each number a column, or save the rows with numpy.save()";
+
+// For a line that split_cells() gave up on.
+[[nodiscard]] LineFault open_quote(const Cells& cells);
 
 // One per thread.
 class RowParser {

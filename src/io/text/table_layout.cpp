@@ -5,6 +5,7 @@
 
 #include "src/io/file_name.h"
 #include "src/io/formats/formats.h"
+#include "src/io/text/row_parser.h"
 #include "src/io/text/table_sample.h"
 #include "src/io/text/text_reader.h"
 #include "src/io/text/words.h"
@@ -20,9 +21,21 @@ struct Preamble {
   std::optional<std::uint64_t> rows{};
 };
 
-bool is_id_name(std::string_view name) {
-  return name.empty() || lower_case(name) == "id" || name == "Unnamed: 0";
+// Such as "id", "doc_id", "Cell ID" and "ParticleIDs", but not "grid".
+bool names_ids(std::string_view name) {
+  if (name.starts_with("Unnamed: 0")) return true;
+  if (name.ends_with('s') || name.ends_with('S')) name.remove_suffix(1);
+  if (!lower_case(name).ends_with("id")) return false;
+  if (name.size() == 2) return true;
+  const char before = name[name.size() - 3];
+  return std::string_view("_-. ").find(before) != std::string_view::npos ||
+         (before >= 'a' && before <= 'z' && name[name.size() - 2] == 'I');
 }
+
+// For the first column, which is where pandas and R put row numbers.
+bool is_id_name(std::string_view name) { return name.empty() || name == "index" || names_ids(name); }
+
+bool is_whole(std::string_view cell) { return parse_count(cell).has_value(); }
 
 bool counts_from(std::span<const std::string_view> cells, std::uint64_t first) {
   return std::ranges::all_of(cells, [&](std::string_view cell) { return parse_count(cell) == first++; });
@@ -80,12 +93,29 @@ class PreambleFinder {
   // Names that are numbers: after `id`, as pandas numbers unnamed columns, or as years.
   [[nodiscard]] bool has_numbered_names(const SampleLine& line) const {
     if (width_ < 2 || filled_width(line.cells) != width_) return false;
+    if (&line == lines_.data() && starts_with_numbered_header()) return true;
     const std::string_view first = line.cells[0];
     const auto others = std::span(line.cells).subspan(1, width_ - 1);
-    if (is_id_name(first) && (!first.empty() || counts_from(others, 0))) return true;
+    if (lower_case(first) == "id" || first == "Unnamed: 0" || (is_id_name(first) && counts_from(others, 0)))
+      return true;
     const std::uint64_t year = parse_count(others[0]).value_or(0);
     return &line == lines_.data() && content_of(first) != Content::kNumber && others.size() > 1 &&
            year >= 1800 && year <= 2100 && counts_from(others, year);
+  }
+
+  // pandas numbers a matrix's columns from 0, and named ones may stand on either side. A row does not count
+  // that far above one of decimals, nor have words where the others have numbers.
+  [[nodiscard]] bool starts_with_numbered_header() const {
+    constexpr std::size_t kFewestNames = 8;
+    const Cells& cells = lines_[0].cells;
+    const auto first = static_cast<std::size_t>(std::ranges::find(cells, "0") - cells.begin());
+    const std::size_t names = lines_[0].numbers;
+    if (names < kFewestNames || first + names > width_ ||
+        !counts_from(std::span(cells).subspan(first, names), 0))
+      return false;
+    return count(lines_[0], Content::kText) > 0 ||
+           (lines_.size() > 1 && lines_[1].cells.size() >= width_ &&
+            std::ranges::none_of(std::span(lines_[1].cells).subspan(first, names), is_whole));
   }
 
   [[nodiscard]] bool is_header(const SampleLine& line) const {
@@ -155,15 +185,15 @@ class PreambleFinder {
 
   void refuse_numbered_names(std::size_t first) const {
     const SampleLine& line = lines_[first];
-    if (width_ < 3 || lines_.size() - first < 3 || !counts_from(line.cells, 0)) return;
-    const auto is_integer = [](std::string_view cell) { return parse_count(cell).has_value(); };
+    const auto numbers = std::span(line.cells).subspan(sample_.columns[0] == Content::kText ? 1 : 0);
+    if (numbers.size() < 3 || lines_.size() - first < 3 || !counts_from(numbers, 0)) return;
     for (const SampleLine& row : lines_.subspan(first + 1)) {
-      if (std::ranges::any_of(row.cells, is_integer)) return;
+      if (std::ranges::any_of(row.cells, is_whole)) return;
     }
     refuse_line(
         file_, line.number,
         LineFault("0, 1, 2, ... could be a row or the column names that pandas writes; start the line with # "
-                  "if they are names, or write its 0 as 0.0"));
+                  "and a space if they are names, or write its 0 as 0.0"));
   }
 
   const TableSample& sample_;
@@ -214,9 +244,9 @@ std::string leave_out_labels(TableLayout& layout, std::span<const std::string> n
     leave_out(columns.begin(), "ids");
   }
   if (columns.size() > 1 && layout.contents.back() == Content::kText) leave_out(columns.end() - 1, "text");
-  const auto ids = std::ranges::find_if(
-      columns, [&](std::size_t column) { return !names.empty() && lower_case(names[column]) == "id"; });
-  if (columns.size() > 1 && ids != columns.end()) leave_out(ids, "ids");
+  for (const std::size_t column : names.empty() ? Columns() : Columns(columns)) {
+    if (columns.size() > 1 && names_ids(names[column])) leave_out(std::ranges::find(columns, column), "ids");
+  }
   const auto named = std::ranges::find(columns, layout.name_column.value_or(layout.width()));
   if (columns.size() > 1 && named != columns.end()) leave_out(named, "names");
   return note;
@@ -250,11 +280,28 @@ TableLayout layout_without_rows(Source& source, const TableSample& sample) {
   return layout;
 }
 
+// Either would be cut up at the wrong places, and the pieces at its ends be taken for labels.
+void refuse_other_syntax(const TableSample& sample, const std::string& file) {
+  Cells cells;
+  for (const SampleLine& line : sample.lines) {
+    if (!split_cells(line.text, sample.separator, cells)) refuse_line(file, line.number, open_quote(cells));
+    const auto opens_list = [](std::string_view cell) {
+      const std::size_t bracket = cell.rfind('[');
+      return bracket != std::string_view::npos && parse_number(trimmed(cell.substr(bracket + 1)));
+    };
+    const std::size_t last = line.text.find_last_not_of(" ,");
+    const bool closes = line.text[last] == ']' || line.text[last] == '}';
+    if (closes && line.numbers > 0 && std::ranges::any_of(cells, opens_list))
+      refuse_line(file, line.number, LineFault(fmt::format("it holds a list in brackets; {}", kListRemedy)));
+  }
+}
+
 }  // namespace
 
 TableLayout read_table_layout(Source& source, const ReadOptions& options) {
   begin_text(source);
   const TableSample sample = sample_table(source);
+  refuse_other_syntax(sample, source.name());
   if (sample.columns.empty()) return layout_without_rows(source, sample);
   const Preamble preamble = PreambleFinder(sample, source.name()).find();
 

@@ -56,8 +56,9 @@ void begin_text(Source& source) {
   const std::string_view head = source.peek(kWindowBytes);
   if (head.find('\0') != std::string_view::npos) {
     throw InputError(
-        "{} is neither UTF-8 text nor a known binary format; save UTF-16 text as UTF-8, and give a binary or "
-        "compressed file its extension (.npy, .npz, .fbin, .u8bin, .i8bin, .fvecs, .bvecs, .gz, .xz, .zst)",
+        "{} is neither UTF-8 text nor a known binary format; save UTF-16 text as UTF-8, convert Parquet or a "
+        "pickle to .npy, or give the file its extension (.fbin, .u8bin, .i8bin, .fvecs, .bvecs, .gz, .xz, "
+        ".zst)",
         source.name());
   }
   source.skip(head.size() - without_byte_order_mark(head).size());
