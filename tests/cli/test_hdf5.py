@@ -179,4 +179,17 @@ def test_a_graph_that_anndata_cannot_take_is_refused(rankcover):
     rankcover.refuses("graph", "-", "-k", 1, "-o", "graph.h5ad", stdin="1,2\n3,4\n", naming=["pipe"])
     with h5py.File("cells.h5ad", "r+") as file:
         del file["obsm/X_pca"]
-    rankcover.refuses_graph("cells.h5ad", "-k", 4, naming=["X_pca", "--dataset", "layers/counts"])
+    rankcover.refuses_graph(
+        "cells.h5ad", "-k", 4, naming=["X_pca", "--dataset", "layers/counts", "scanpy.pp.pca"]
+    )
+
+
+def test_cell_rangers_matrix_has_a_row_for_each_cell(rankcover, ranks):
+    genes_by_cells = scipy.sparse.csc_matrix(COUNTS.T)
+    with h5py.File("counts.h5", "w") as file:
+        group = file.create_group("matrix")
+        group.update({name: getattr(genes_by_cells, name) for name in ("data", "indices", "indptr", "shape")})
+        group["barcodes"] = CELLS
+    scipy.sparse.save_npz("counts.npz", scipy.sparse.csr_matrix(COUNTS))
+    expected = rankcover.graph_bytes("counts.npz", "-k", 4)
+    assert rankcover.graph_bytes("counts.h5", "-k", 4, ranks=ranks) == expected

@@ -4,6 +4,7 @@
 #include "src/core/error.h"
 #include "src/io/formats/formats.h"
 #include "src/io/hdf5/anndata.h"
+#include "src/io/hdf5/snapshot_header.h"
 #include "src/io/input/columns.h"
 #include "src/io/input/matrix_reader.h"
 #include "src/io/input/parts.h"
@@ -56,7 +57,7 @@ std::optional<SparseArrays> sparse_arrays_at(const Hdf5Input& file, const std::s
 
 std::string describe_element(const Hdf5Input& file, const std::string& element) {
   const std::string distance = file.text_attribute("/", "distance");
-  return fmt::format("{} {}{}", is_anndata(file) ? "AnnData" : "HDF5", element,
+  return fmt::format("{} {}{}{}", is_anndata(file) ? "AnnData" : "HDF5", element, describe_snapshot(file),
                      distance.empty() ? "" : fmt::format(", meant for {} distance", shown(distance)));
 }
 
@@ -75,6 +76,9 @@ std::unique_ptr<Reader> open_hdf5(Source source, const ReadOptions& options) {
     rows = arrays->shape.rows;
     matrix =
         open_sparse_arrays(file.name(), describe_element(file, element), std::move(*arrays), file.seekable());
+  } else if (lacks_particles(file, path)) {
+    matrix = open_matrix(Source(file.name(), std::span<const char>()),
+                         {describe_element(file, element), kFloat32, 0, 3}, options);
   } else {
     const StoredArray values = file.numbers(path);
     rows = values.shape()[0];

@@ -1,9 +1,11 @@
 #include "src/io/hdf5/anndata.h"
 
 #include <algorithm>
+#include <array>
 
 #include "src/core/error.h"
 #include "src/io/formats/formats.h"
+#include "src/io/hdf5/snapshot_header.h"
 #include "src/io/text/words.h"
 
 namespace rankcover {
@@ -11,8 +13,25 @@ namespace {
 
 constexpr std::string_view kItem = "/item_";
 
+// Cell Ranger stores genes by cells, column after column, which is the same as cells by genes in CSR.
+bool is_cell_ranger_matrix(const Hdf5Input& file, const std::string& path) {
+  return std::ranges::all_of(std::array{"/barcodes", "/indptr", "/shape"},
+                             [&](const char* member) { return file.has_array(path + member); });
+}
+
+std::vector<std::uint64_t> sparse_shape(const Hdf5Input& file, const std::string& path) {
+  if (is_cell_ranger_matrix(file, path)) {
+    StoredArray sizes = file.numbers(path + "/shape");
+    if (sizes.size() != 2) return {};
+    return {sizes.index(1, 0, kIndexLimit), sizes.index(0, 0, kIndexLimit)};
+  }
+  const std::vector<std::uint64_t> shape = file.counts_attribute(path, "shape");
+  return shape.empty() ? file.counts_attribute(path, "h5sparse_shape") : shape;
+}
+
 // "csr", "csc", or anything else.
 std::string sparse_storage(const Hdf5Input& file, const std::string& path) {
+  if (is_cell_ranger_matrix(file, path)) return "csr";
   const std::string type = file.text_attribute(path, kEncodingType);
   return type.ends_with("_matrix") ? type.substr(0, type.find('_'))
                                    : file.text_attribute(path, "h5sparse_format");
@@ -66,12 +85,18 @@ std::string choose_matrix(const Hdf5Input& file, const ReadOptions& options) {
   for (const char* mapping : {"", "obsm/", "layers/"}) {
     if (!wanted.empty() && is_matrix(file, mapping + wanted)) return mapping + wanted;
   }
+  if (lacks_particles(file, wanted)) return wanted;
   std::vector<std::string> matrices;
   for (const std::string& path : file.groups_and_matrices()) {
     if (!file.has_group(path) || is_sparse_matrix(file, path)) matrices.push_back(element_at(file, path));
   }
   if (wanted.empty() && matrices.size() == 1) return matrices[0];
-  refuse_dataset(file.name(), wanted, matrices);
+  try {
+    refuse_dataset(file.name(), wanted, matrices);
+  } catch (const InputError& refusal) {
+    if (wanted != "X_pca") throw;
+    throw InputError("{}, or run scanpy.pp.pca() first", refusal.what());
+  }
 }
 
 bool is_sparse_matrix(const Hdf5Input& file, const std::string& path) {
@@ -80,8 +105,7 @@ bool is_sparse_matrix(const Hdf5Input& file, const std::string& path) {
 }
 
 SparseArrays sparse_matrix(const Hdf5Input& file, const std::string& path) {
-  std::vector<std::uint64_t> shape = file.counts_attribute(path, "shape");
-  if (shape.empty()) shape = file.counts_attribute(path, "h5sparse_shape");
+  const std::vector<std::uint64_t> shape = sparse_shape(file, path);
   if (shape.size() != 2) throw InputError("{} ({}): the sparse matrix has no shape", file.name(), path);
   using Storage = SparseArrays::Storage;
   return {sparse_storage(file, path) == "csr" ? Storage::kByRow : Storage::kByColumn,

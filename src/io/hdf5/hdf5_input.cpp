@@ -23,6 +23,14 @@ std::size_t values_in(const Hdf5Id& attribute) {
   return static_cast<std::size_t>(H5Sget_simple_extent_npoints(*Hdf5Id(H5Aget_space(*attribute))));
 }
 
+template <class Value>
+std::vector<Value> read_values(const Hdf5Id& attribute, hid_t type) {
+  if (!attribute.valid() || values_in(attribute) > kLargestAttribute) return {};
+  std::vector<Value> values(values_in(attribute));
+  if (H5Aread(*attribute, type, values.data()) < 0) return {};
+  return values;
+}
+
 }  // namespace
 
 Hdf5Input::Hdf5Input(Source source) : source_(std::move(source)) {
@@ -87,11 +95,11 @@ std::string Hdf5Input::text_attribute(const std::string& path, const char* attri
 }
 
 std::vector<std::uint64_t> Hdf5Input::counts_attribute(const std::string& path, const char* attribute) const {
-  const Hdf5Id stored = open_attribute(**file_, path, attribute);
-  if (!stored.valid() || values_in(stored) > kLargestAttribute) return {};
-  std::vector<std::uint64_t> counts(values_in(stored));
-  if (H5Aread(*stored, H5T_NATIVE_UINT64, counts.data()) < 0) return {};
-  return counts;
+  return read_values<std::uint64_t>(open_attribute(**file_, path, attribute), H5T_NATIVE_UINT64);
+}
+
+std::vector<double> Hdf5Input::numbers_attribute(const std::string& path, const char* attribute) const {
+  return read_values<double>(open_attribute(**file_, path, attribute), H5T_NATIVE_DOUBLE);
 }
 
 std::uint64_t Hdf5Input::length(const std::string& path) const {

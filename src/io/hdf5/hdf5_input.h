@@ -24,10 +24,11 @@ class Hdf5Input {
   // Every group, and every array of numbers with several axes.
   [[nodiscard]] std::vector<std::string> groups_and_matrices() const;
 
-  // Both are empty if the attribute is missing or of another type.
+  // These are empty if the attribute is missing or of another type.
   [[nodiscard]] std::string text_attribute(const std::string& path, const char* attribute) const;
   [[nodiscard]] std::vector<std::uint64_t> counts_attribute(const std::string& path,
                                                             const char* attribute) const;
+  [[nodiscard]] std::vector<double> numbers_attribute(const std::string& path, const char* attribute) const;
 
   // The size of the first axis.
   [[nodiscard]] std::uint64_t length(const std::string& path) const;
