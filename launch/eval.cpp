@@ -23,7 +23,8 @@ void print_json(const EvalOutcome& outcome) {
   fmt::print("{}\n", figures.dump(2));
 }
 
-void print_text(const EvalOutcome& outcome, bool sampled) {
+void print_text(const EvalOutcome& outcome, const EvalRequest& request) {
+  const bool sampled = request.sample.has_value();
   const Accuracy& accuracy = outcome.accuracy;
   const Goal goal = outcome.judged;
   const auto rows = [](double count) { return counted(static_cast<std::uint64_t>(count), "row"); };
@@ -33,8 +34,9 @@ void print_text(const EvalOutcome& outcome, bool sampled) {
   fmt::print("recall: {:.6f}{}\na1:     {}\na2:     {}\n", accuracy.recall(),
              sampled ? fmt::format(" (standard error {:.4f})", accuracy.recall_error()) : "",
              ratio(accuracy.a1()), ratio(accuracy.a2()));
-  fmt::print("Judged {} at {}.\n", rows(accuracy.rows),
-             goal.by_radius() ? fmt::format("radius {}", goal.radius) : fmt::format("k = {}", goal.count));
+  fmt::print("Judged {} at {}, by {}.\n", rows(accuracy.rows),
+             goal.by_radius() ? fmt::format("radius {}", goal.radius) : fmt::format("k = {}", goal.count),
+             distance_in_words(request.data, request.search));
   if (accuracy.short_rows != 0)
     fmt::print("The ratios leave out {} with too few neighbours.\n", rows(accuracy.short_rows));
   if (accuracy.unbounded_rows != 0)
@@ -52,7 +54,7 @@ void run(const Context& context, const EvalCommand& command) {
   Progress progress(speaks && !context.options.quiet && !command.json);
   const EvalOutcome outcome = run_eval_job(context.transport, request, progress);
   progress.finish();
-  if (speaks) command.json ? print_json(outcome) : print_text(outcome, request.sample.has_value());
+  if (speaks) command.json ? print_json(outcome) : print_text(outcome, request);
 }
 
 }  // namespace rankcover

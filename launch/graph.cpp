@@ -24,11 +24,9 @@ void run(const Context& context, const GraphCommand& command) {
   Progress progress(context.transport.rank() == 0 && !context.options.quiet);
   const JobSummary summary = run_graph_job(context.transport, request, progress);
   if (request.dry_run) return print_forecast(context, request, summary, command.report.json);
-  publish(
-      context, command.report,
-      {request.search, summary, progress.finish(),
-       fmt::format("Read {} from {} ({})", counted(summary.rows, "row"), request.input.name(), summary.input),
-       fmt::format("Wrote {} to {}", counted(summary.edges, "edge"), request.output.path.string())});
+  publish(context, command.report,
+          {request.search, summary, progress.finish(), rows_read(summary.rows, request.input, summary),
+           fmt::format("Wrote {} to {}", counted(summary.edges, "edge"), request.output.path.string())});
 }
 
 }  // namespace rankcover

@@ -49,8 +49,7 @@ void run(const Context& context, const LabelCommand& command) {
                                        {"unreached_rows", outcome.unreached_rows},
                                        {"iterations", outcome.iterations},
                                        {"settled", outcome.settled}};
-  std::string opening =
-      fmt::format("Read {} from {} ({})", counted(summary.rows, "row"), graph.input.name(), summary.input);
+  std::string opening = rows_read(summary.rows, graph.input, summary);
   if (!outcome.searched)
     opening += fmt::format(" and {} from {}", counted(summary.edges, "edge"), request.graph_file.string());
   publish(context, command.report,

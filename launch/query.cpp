@@ -22,9 +22,7 @@ void run(const Context& context, const QueryCommand& command) {
   const QueryOutcome outcome = run_query_job(context.transport, request, progress);
   const JobSummary& summary = outcome.summary;
   publish(context, command.report,
-          {outcome.search, summary, progress.finish(),
-           fmt::format("Read {} from {} ({})", counted(summary.rows, "row"), request.source.name(),
-                       summary.input),
+          {outcome.search, summary, progress.finish(), rows_read(summary.rows, request.source, summary),
            fmt::format("Wrote {} for {} {} to {}", counted(summary.edges, "neighbour"), outcome.queries,
                        outcome.queries == 1 ? "query" : "queries",
                        piped ? "standard output" : request.output.path.string())});

@@ -14,6 +14,7 @@
 #include "src/distance/kernels/simd.h"
 #include "src/index/registry.h"
 #include "src/io/graph_writer.h"
+#include "src/io/text/words.h"
 
 namespace rankcover {
 namespace {
@@ -52,6 +53,26 @@ std::string manner_of(const Report& report) {
   return report.summary.recall ? "Searched approximately" : "Searched exactly";
 }
 
+std::string box_in_words(const SearchRequest& search) {
+  const std::vector<double>& box = search.metric.box;
+  return box.empty() ? "" : fmt::format(" in a periodic box of {}", fmt::join(box, ","));
+}
+
+// A shell's * puts snap.10.hdf5 before snap.2.hdf5, which is seldom the order that the ids are meant in.
+std::string remark_on_order(const std::vector<std::filesystem::path>& files) {
+  const auto without_digits = [](std::string name) {
+    std::erase_if(name, is_digit);
+    return name;
+  };
+  const auto misplaced =
+      std::ranges::adjacent_find(files, [&](const std::string& one, const std::string& next) {
+        return one.size() > next.size() && without_digits(one) == without_digits(next);
+      });
+  if (misplaced == files.end()) return "";
+  return fmt::format("; ids follow the files as given, with {} before {}", misplaced[0].filename().string(),
+                     misplaced[1].filename().string());
+}
+
 void print_recall(const Report& report, const Json& stats) {
   const JobSummary& summary = report.summary;
   if (summary.recall_rows != 0) {
@@ -72,10 +93,11 @@ void print_summary(const Report& report, const Json& stats) {
                counted(report.summary.zero_rows, "zero vector"));
   // A job that was given its graph has no index.
   if (stats["index"] != "none" || report.summary.zero_rows != 0 || !report.searched)
-    fmt::print(stderr, "{} by {} distance with index {}{} on {}, using {} of {}.\n", manner_of(report),
-               report.search.metric.spec.name(), stats["index"].get<std::string>(),
-               report.search.index.name() == "auto" ? " (auto)" : "", distinct_values(ranks, "kernels"),
-               counted(ranks.size(), "rank"), counted(thread_count(), "thread"));
+    fmt::print(stderr, "{} by {} distance{} with index {}{} on {}, using {} of {}.\n", manner_of(report),
+               report.search.metric.spec.name(), box_in_words(report.search),
+               stats["index"].get<std::string>(), report.search.index.name() == "auto" ? " (auto)" : "",
+               distinct_values(ranks, "kernels"), counted(ranks.size(), "rank"),
+               counted(thread_count(), "thread"));
   print_recall(report, stats);
   fmt::print(stderr, "{}; {:.2f} s in all.\n", report.closing, report.seconds.at("total"));
 }
@@ -84,6 +106,11 @@ void print_summary(const Report& report, const Json& stats) {
 
 std::string counted(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string rows_read(std::uint64_t rows, const InputRequest& input, const JobSummary& summary) {
+  return fmt::format("Read {} from {} ({}){}", counted(rows, "row"), input.name(), summary.input,
+                     remark_on_order(input.files));
 }
 
 std::string distance_in_words(const InputRequest& input, const SearchRequest& search) {

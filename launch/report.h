@@ -31,6 +31,9 @@ struct Report {
 // Collective.
 void publish(const Context& context, const ReportOptions& options, const Report& report);
 
+// The summary's first sentence, without its full stop.
+[[nodiscard]] std::string rows_read(std::uint64_t rows, const InputRequest& input, const JobSummary& summary);
+
 // Such as "cosine distance on columns 1-54".
 [[nodiscard]] std::string distance_in_words(const InputRequest& input, const SearchRequest& search);
 

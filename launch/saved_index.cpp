@@ -27,11 +27,6 @@ void run_index_job(const Context& context, const ReportOptions& report, const st
            false});
 }
 
-std::string rows_read(const IndexOutcome& outcome, const InputRequest& input) {
-  return fmt::format("Read {} from {} ({})", counted(outcome.changed_rows, "row"), input.name(),
-                     outcome.summary.input);
-}
-
 }  // namespace
 
 void run(const Context& context, const BuildCommand& command) {
@@ -43,7 +38,9 @@ void run(const Context& context, const BuildCommand& command) {
         return build_index(context.transport, command.input, search, command.shards, command.folder,
                            progress);
       },
-      [&](const IndexOutcome& outcome) { return rows_read(outcome, command.input); });
+      [&](const IndexOutcome& outcome) {
+        return rows_read(outcome.changed_rows, command.input, outcome.summary);
+      });
 }
 
 void run(const Context& context, const AddCommand& command) {
@@ -53,7 +50,7 @@ void run(const Context& context, const AddCommand& command) {
         return add_to_index(context.transport, command.folder, command.input, progress);
       },
       [&](const IndexOutcome& outcome) {
-        const std::string read = rows_read(outcome, command.input);
+        const std::string read = rows_read(outcome.changed_rows, command.input, outcome.summary);
         if (outcome.changed_rows <= 1)
           return outcome.changed_rows == 0 ? read
                                            : fmt::format("{}; its id is {}", read, outcome.first_new_id);
