@@ -1,6 +1,8 @@
 // The commands.
 #include <fmt/ranges.h>
 
+#include <map>
+
 #include "launch/eval.h"
 #include "launch/graph.h"
 #include "launch/info.h"
@@ -21,6 +23,8 @@ constexpr const char* kExamples = R"(Examples:
   mpirun -n 2 rankcover graph covtype.data --columns 1-54 -k 10 -o graph.npz
   rankcover graph embeddings.npy --metric cosine -k 15 --include-self -o umap.npz
   rankcover graph places.csv --columns lat,lon --metric haversine --radius 5 -o near.csv
+  rankcover graph cells.h5ad -k 14 -o with-neighbors.h5ad
+  rankcover graph snap.{0..7}.hdf5 --dataset PartType1/Coordinates --box 100 -k 32 -o graph.npz
   rankcover graph embeddings.npy --metric cosine -k 15 --recall 0.95 -o graph.npz
   rankcover eval embeddings.npy graph.npz --metric cosine
   rankcover build data.npy -o index && rankcover query index queries.npy -k 10 -o answers.npz
@@ -45,6 +49,29 @@ void add_common_options(CLI::App& app, CommonOptions& options) {
   app.add_option("--seed", options.seed, "Seed for generated data, samples and approximate search")
       ->transform(whole_number(0, UINT64_MAX));
   app.add_flag("-q,--quiet", options.quiet, "No progress and no summary");
+}
+
+// What the help calls each option's value. Text that is not listed here names a file, and completes as one.
+void name_values(CLI::App& command) {
+  const std::map<std::string, std::string> names{{"--columns", "LIST"},
+                                                 {"--query-columns", "LIST"},
+                                                 {"--dataset", "NAME"},
+                                                 {"--query-dataset", "NAME"},
+                                                 {"--name-column", "COLUMN"},
+                                                 {"--metric", "NAME"},
+                                                 {"--index", "NAME[:KEY=VALUE,...]"},
+                                                 {"-k", "K"},
+                                                 {"--radius", "R"},
+                                                 {"--recall", "R"},
+                                                 {"--epsilon", "E"},
+                                                 {"--checkpoint-every", "SECONDS"}};
+  for (CLI::Option* option : command.get_options()) {
+    if (const auto named = names.find(option->get_name()); named != names.end()) {
+      option->type_name(named->second);
+    } else if (option->get_type_name() == "TEXT") {
+      option->type_name("FILE");
+    }
+  }
 }
 
 void add_graph(CLI::App& app, CommandLine& line) {
@@ -124,6 +151,7 @@ CommandLine parse_command_line(int argc, const char* const* argv) {
   std::vector<std::string> names;
   for (CLI::App* command : app.get_subcommands({})) {
     add_common_options(*command, line.options);
+    name_values(*command);
     command->footer(examples_of(command->get_name()));
     names.push_back(command->get_name());
   }
@@ -136,7 +164,9 @@ CommandLine parse_command_line(int argc, const char* const* argv) {
       if (context.transport.rank() == 0) fmt::print("{}", text);
     };
   } catch (const CLI::ParseError& error) {
-    throw InputError("{}; see rankcover --help", error.what());
+    const std::vector<CLI::App*> given = app.get_subcommands();
+    throw InputError("{}; see rankcover {}--help", error.what(),
+                     given.empty() ? "" : given[0]->get_name() + " ");
   }
   if (!line.run) throw InputError("give a command: {}; see rankcover --help", fmt::join(names, ", "));
   return line;

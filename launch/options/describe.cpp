@@ -31,7 +31,9 @@ std::vector<std::string> names_of(const CLI::Option& option) {
 }
 
 bool takes_value(const CLI::Option& option) { return option.get_items_expected_max() > 0; }
-bool takes_text(const CLI::Option& option) { return option.get_type_name().starts_with("TEXT"); }
+bool takes_path(const CLI::Option& option) {
+  return option.get_type_name() == "FILE" || option.get_type_name() == "DIR";
+}
 
 // The words that an option allows, with spaces between them. Empty if it has no such list.
 std::string choices_of(const CLI::Option& option) {
@@ -56,7 +58,7 @@ std::string man_section(const CLI::App& command) {
     std::string term = fmt::format("{}", fmt::join(names_of(*option), ", "));
     if (option->get_positional()) {
       term = option->get_name();
-      usage += " " + term;
+      usage += " " + term + (option->get_items_expected_max() > 1 ? "..." : "");
     } else if (takes_value(*option)) {
       term += " " + option->get_type_name();
     }
@@ -69,15 +71,14 @@ std::string man_section(const CLI::App& command) {
 }
 
 std::string man_page(const CLI::App& app) {
-  std::string page = fmt::format(
+  std::string page(
       ".TH RANKCOVER 1 \"\" \"rankcover " RANKCOVER_VERSION
       "\"\n.nh\n.ad l\n.SH NAME\nrankcover \\- nearest-neighbour graphs and indexes\n"
       ".SH SYNOPSIS\n[\\fBmpirun \\-n\\fR \\fIRANKS\\fR] \\fBrankcover\\fR \\fICOMMAND\\fR "
       "[\\fIOPTIONS\\fR]\n"
-      ".SH DESCRIPTION\n{}\nAnswers are exact unless an option allows otherwise, and exact answers are the "
-      "same on "
-      "any number of ranks. Ids are row numbers, from 0. A file's name decides its format.\n.SH COMMANDS\n",
-      roff(app.get_description()));
+      ".SH DESCRIPTION\nFinds the nearest neighbours of rows, directly or under mpirun or srun. Answers are "
+      "exact unless an option allows otherwise, and exact answers are the same on any number of ranks. Ids "
+      "are row numbers, from 0. A file's name decides its format.\n.SH COMMANDS\n");
   for (const CLI::App* command : app.get_subcommands({})) page += man_section(*command);
   std::istringstream footer(app.get_footer());
   for (std::string line; std::getline(footer, line);) {
@@ -86,7 +87,10 @@ std::string man_page(const CLI::App& app) {
     if (line.starts_with("Exit codes: "))
       page += fmt::format(".SH EXIT STATUS\n{}\n", roff(line.substr(line.find(':') + 2)));
   }
-  return page + ".SH SEE ALSO\n\\fBmpirun\\fR(1), and the manual in \\fIshare/doc/rankcover\\fR.\n";
+  return page +
+         ".SH ENVIRONMENT\n.TP\nOMP_NUM_THREADS\nCaps the default of \\-\\-threads.\n"
+         ".TP\nRANKCOVER_SIMD\nCaps the instruction set: avx512vnni, avx512, avx2, sse4, neon or scalar.\n"
+         ".SH SEE ALSO\n\\fBmpirun\\fR(1), and the manual in \\fIshare/doc/rankcover\\fR.\n";
 }
 
 std::string bash_completion(const CLI::App& app) {
@@ -112,7 +116,7 @@ std::string bash_completion(const CLI::App& app) {
   local words=
   case "${{COMP_WORDS[1]}} $3 ${{2:0:1}}" in
 {}  esac
-  ((COMP_CWORD > 1)) || words='{}--help --version'
+  ((COMP_CWORD > 1)) || words='{}--help --version --describe'
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$2")
 }}
 complete -o default -F _rankcover rankcover)",
@@ -127,19 +131,22 @@ std::string single_quoted(std::string_view text) {
 
 std::string zsh_arguments(const CLI::App& command) {
   std::string arguments;
-  std::string operands = "_files";
   for (const CLI::Option* option : command.get_options()) {
     const std::string choices = choices_of(*option);
-    std::string action = takes_text(*option) ? "_files" : " ";
+    std::string action = takes_path(*option) ? "_files" : " ";
     if (!choices.empty()) action = "(" + choices + ")";
-    if (option->get_positional() && !choices.empty()) operands = action;
+    const std::string_view repeats = option->get_items_expected_max() > 1 ? "*" : "";
+    const auto add = [&](const std::string& argument) { arguments += " \\\n    " + single_quoted(argument); };
+    if (option->get_positional()) add(fmt::format("{}:{}:{}", repeats, option->get_name(), action));
     for (const std::string& name : names_of(*option)) {
-      arguments += " \\\n    " +
-                   single_quoted(fmt::format("{}[{}]{}", name, escaped(option->get_description(), "[]:\\"),
-                                             takes_value(*option) ? ":value:" + action : ""));
+      const std::string description = escaped(option->get_description(), "[]:\\");
+      // The value may be in the same word.
+      add(takes_value(*option) ? fmt::format("{}{}{}[{}]:value:{}", repeats, name, name[1] == '-' ? '=' : '+',
+                                             description, action)
+                               : fmt::format("{}[{}]", name, description));
     }
   }
-  return fmt::format("_arguments '*:argument:{}'{}", operands, arguments);
+  return "_arguments" + arguments;
 }
 
 std::string zsh_completion(const CLI::App& app) {
@@ -150,6 +157,10 @@ std::string zsh_completion(const CLI::App& app) {
     cases += fmt::format("  {}) {} ;;\n", command->get_name(), zsh_arguments(*command));
   }
   return fmt::format(R"(#compdef rankcover
+if [[ $words[2] == -* ]]; then
+  {}
+  return
+fi
 if ((CURRENT == 2)); then
   local -a commands=({})
   _describe command commands
@@ -159,26 +170,35 @@ shift words
 ((CURRENT--))
 case $words[1] in
 {}esac)",
-                     commands, cases);
+                     zsh_arguments(app), commands, cases);
+}
+
+std::string fish_quoted(std::string_view text) { return "'" + escaped(text, "'\\") + "'"; }
+
+std::string fish_options(const CLI::App& command, const std::string& condition) {
+  std::string lines;
+  for (const CLI::Option* option : command.get_options()) {
+    std::string how;
+    for (const std::string& name : option->get_snames()) how += " -s " + name;
+    for (const std::string& name : option->get_lnames()) how += " -l " + name;
+    const std::string choices = choices_of(*option);
+    if (how.empty() && choices.empty()) continue;
+    if (takes_value(*option)) how += takes_path(*option) ? " -r -F" : " -x";
+    if (!choices.empty()) how += " -a " + fish_quoted(choices);
+    lines += fmt::format("complete -c rankcover -n {}{} -d {}\n", fish_quoted(condition), how,
+                         fish_quoted(option->get_description()));
+  }
+  return lines;
 }
 
 std::string fish_completion(const CLI::App& app) {
-  const auto in_quotes = [](std::string_view text) { return "'" + escaped(text, "'\\") + "'"; };
-  std::string lines;
+  // Only the second word is the command: files are often called "graph", "query" or "sample" too.
+  std::string lines = "function __rankcover_command\n  contains -- $argv (commandline -opc)[2]\nend\n" +
+                      fish_options(app, "__fish_use_subcommand");
   for (const CLI::App* command : app.get_subcommands({})) {
     lines += fmt::format("complete -c rankcover -f -n __fish_use_subcommand -a {} -d {}\n",
-                         command->get_name(), in_quotes(command->get_description()));
-    for (const CLI::Option* option : command->get_options()) {
-      std::string how;
-      for (const std::string& name : option->get_snames()) how += " -s " + name;
-      for (const std::string& name : option->get_lnames()) how += " -l " + name;
-      const std::string choices = choices_of(*option);
-      if (how.empty() && choices.empty()) continue;
-      if (!how.empty() && takes_value(*option)) how += " -r";
-      if (!choices.empty()) how += " -f -a " + in_quotes(choices);
-      lines += fmt::format("complete -c rankcover -n '__fish_seen_subcommand_from {}'{} -d {}\n",
-                           command->get_name(), how, in_quotes(option->get_description()));
-    }
+                         command->get_name(), fish_quoted(command->get_description()));
+    lines += fish_options(*command, "__rankcover_command " + command->get_name());
   }
   return lines;
 }

@@ -37,6 +37,10 @@ def test_an_unknown_command_is_refused(rankcover, ranks):
     rankcover.refuses("grpah", naming=["grpah"], ranks=ranks)
 
 
+def test_bad_usage_points_to_the_help_of_its_command(rankcover):
+    rankcover.refuses("graph", save(POINTS), "-k", 1, naming=["--output", "rankcover graph --help"])
+
+
 def test_a_run_ends_with_one_summary_that_names_the_chosen_index(rankcover, ranks):
     chosen = rankcover.stats(save(POINTS), "-k", 5, ranks=ranks)["index"]
     result = rankcover.run("graph", "data.npy", "-k", 5, "-o", "graph.npz", ranks=ranks)
@@ -105,3 +109,8 @@ def test_info_gives_the_shape_of_a_graph(rankcover, output):
 
 def test_info_refuses_a_missing_file(rankcover, ranks):
     rankcover.refuses("info", "absent.npz", naming=["absent.npz"], ranks=ranks)
+
+
+def test_eval_names_the_metric_that_it_judges_by(rankcover):
+    rankcover.graph(save(POINTS), "-k", 5, "--metric", "cosine")
+    assert "by euclidean distance" in rankcover.run("eval", "data.npy", "graph.npz").stdout
