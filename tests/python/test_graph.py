@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import signal
 import threading
@@ -133,3 +134,15 @@ def test_other_threads_run_and_ctrl_c_interrupts(threads):
         rankcover.graph(hard, 5, "minkowski:p=2.5", index="scan", threads=threads)
     assert time.process_time() - started < 60
     assert rankcover.graph(POINTS, 2)[0].shape == (600, 2)
+
+
+def graph_on_two_threads():
+    return rankcover.graph(np.random.default_rng(5).random((20_000, 3)), 3, threads=2)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_process_forked_after_a_search_can_search_on_several_threads():
+    expected = graph_on_two_threads()
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert_same(pool.apply_async(graph_on_two_threads).get(timeout=60), expected)
+    assert_same(graph_on_two_threads(), expected)
