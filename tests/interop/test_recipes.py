@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import anndata
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
@@ -45,14 +46,14 @@ def cells():
 def follow(title):
     """Returns the variables that the recipe's Python leaves."""
     blocks = dict(re.findall(r"```(\w+)\n(.*?)```", RECIPES[title], re.DOTALL))
-    subprocess.run(["sh", "-ec", blocks["sh"]], check=True, timeout=60)
+    subprocess.run(["bash", "-ec", blocks["sh"]], check=True, timeout=60)
     variables = {}
     exec(blocks["python"], variables)
     return variables
 
 
-def scanpys_own(adata):
-    sc.pp.neighbors(adata, n_neighbors=15, use_rep="X_pca", transformer="sklearn")
+def scanpys_own(adata, **options):
+    sc.pp.neighbors(adata, n_neighbors=15, use_rep="X_pca", transformer="sklearn", **options)
     return adata
 
 
@@ -81,6 +82,14 @@ def test_scanpy():
     assert (adata.X != own.X).nnz == 0
     pd.testing.assert_series_equal(adata.obs["kind"], own.obs["kind"])
     assert adata.uns["note"] == "kept"
+
+
+def test_leading_columns_are_recorded_as_scanpy_does():
+    arguments = ["graph", "cells.h5ad", "--columns", "1-3", "-k", "14", "-o", "leading.h5ad"]
+    subprocess.run([BINARY, *arguments], check=True, timeout=60)
+    assert (
+        anndata.read_h5ad("leading.h5ad").uns["neighbors"] == scanpys_own(cells(), n_pcs=3).uns["neighbors"]
+    )
 
 
 def test_scanpy_from_a_table():
@@ -147,4 +156,18 @@ def test_near_duplicates():
     originals = random.standard_normal((60, 32))
     near = 3 * originals[:10] + 0.05 * random.standard_normal((10, 32))
     np.save("points.npy", np.vstack([originals, near, originals[10:20]]))
-    assert follow("Near-duplicates")["kept_rows"].tolist() == list(range(60))
+    recipe = follow("Near-duplicates")
+    assert recipe["kept_rows"].tolist() == list(range(60))
+    assert [rows.tolist() for rows in recipe["duplicates"]] == [[row, 60 + row] for row in range(20)]
+
+
+def test_friends_of_friends():
+    # One halo lies across a corner of the box, and each file holds some of every halo.
+    centres = np.array([[0, 100, 0], [50, 50, 50], [20, 70, 99.99]])
+    positions = centres[CLUSTERS] + 0.02 * np.random.default_rng(5).standard_normal((90, 3))
+    for number, rows in enumerate(np.array_split(np.arange(90), 12)):
+        with h5py.File(f"snap.{number}.hdf5", "w") as file:
+            file["PartType1/Coordinates"] = positions[rows]
+            file["PartType1/ParticleIDs"] = 1000 + rows
+    halo_of_particle = follow("Friends-of-friends")["halo_of_particle"]
+    assert adjusted_rand_score(halo_of_particle[1000 + np.arange(90)], CLUSTERS) == 1

@@ -171,6 +171,8 @@ class H5adWriter final : public StagedWriter {
     file.add_element(path + "/params/metric", origin.metric == "angle" ? "cosine" : origin.metric);
     file.add_element(path + "/params/random_state", origin.seed);
     file.add_element(path + "/params/use_rep", representation_);
+    if (representation_ != "X" && points().options.columns == fmt::format("1-{}", origin.columns))
+      file.add_element(path + "/params/n_pcs", std::uint64_t{origin.columns});
   }
 
   bool extends_;
