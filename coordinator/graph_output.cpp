@@ -5,6 +5,7 @@
 #include "coordinator/collectives.h"
 #include "src/core/error.h"
 #include "src/core/parallel.h"
+#include "src/io/graph_formats.h"
 #include "src/io/input/parts.h"
 #include "src/io/text/words.h"
 
@@ -25,9 +26,9 @@ GraphTarget checked_target(Transport& transport, const OutputRequest& request, c
   GraphTraits traits;
   agree(transport, [&] {
     traits = graph_traits(request.path);
-    if (traits.weights && origin.metric == "dot")
-      throw InputError("{} holds weights, which need distances from 0 up; use --metric cosine, not dot",
-                       file);
+    if (traits.weights && metric_traits(facts.search.metric).may_be_negative)
+      throw InputError("{} holds weights, which need distances from 0 up; use --metric cosine, not {}", file,
+                       origin.metric);
     if (traits.weights && facts.include_self && facts.shape.k == 1)
       throw InputError("{} leaves the row itself out, so with --include-self k must be at least 2", file);
   });
@@ -95,7 +96,8 @@ void check_output(const OutputRequest& output, const InputRequest& input) {
         file);
   }
   if (input.has_names() && !traits.names)
-    throw InputError("{} has no place for row names; write .csv, .tsv, .ncol or .h5ad instead", file);
+    throw InputError("{} has no place for row names; write one of {} instead", file,
+                     graph_extensions(&GraphTraits::names));
 }
 
 GraphOutput::GraphOutput(Transport& transport, const OutputRequest& request, const GraphFacts& facts)

@@ -13,8 +13,10 @@ void check_accuracy(const SearchRequest& request) {
     throw InputError("--recall must be above 0 and at most 1, as in 0.95, not {}", recall);
   if (!(request.epsilon >= 0 && request.epsilon <= 1e6))
     throw InputError("--epsilon must be from 0 to 1e6, not {}", request.epsilon);
-  if (request.epsilon != 0 && request.metric.spec.name() == "dot")
-    throw InputError("--epsilon has no meaning for dot, whose distances may be negative; use --recall");
+  if (request.epsilon != 0 && metric_traits(request.metric).may_be_negative) {
+    throw InputError("--epsilon has no meaning for {}, whose distances may be negative; use --recall",
+                     request.metric.spec.name());
+  }
   if (request.epsilon != 0 && is_approximate(request.index))
     throw InputError("--index {} cannot promise an --epsilon; use --recall, or a tree such as kd or cover",
                      index);
@@ -37,7 +39,7 @@ void check_search(const SearchRequest& request) {
   check_accuracy(request);
   if (request.k == 0) throw InputError("-k must be at least 1");
   if (!request.k && !std::isfinite(request.radius)) throw InputError("--radius must be a finite number");
-  if (request.radius < 0 && request.metric.spec.name() != "dot")
+  if (request.radius < 0 && !metric_traits(request.metric).may_be_negative)
     throw InputError("--radius must not be negative");
 }
 

@@ -32,7 +32,7 @@ class DimJob {
         observer_(observer),
         rows_(sum_over_ranks(transport, held.shards.front().rows.ids.size())),
         shards_(transport, std::move(held), false),
-        ruler_(shards_.metric(), shards_.schema().search.metric.spec.name()) {}
+        ruler_(shards_.metric(), !metric_traits(shards_.schema().search.metric).true_distance) {}
 
   [[nodiscard]] const ShardSet& shards() const { return shards_; }
 

@@ -1,13 +1,16 @@
 // Options about the files that go in and come out.
 #include "launch/options/files.h"
 
+#include <fmt/format.h>
+
+#include "src/io/graph_formats.h"
+
 namespace rankcover {
 
 void add_data(CLI::App& app, InputRequest& input) {
-  app.add_option(
-         "DATA", input.files,
-         "Tables, .npy, .npz, .h5ad, HDF5, .fbin, .fvecs, IDX, sparse matrices or strings, read as one "
-         "set; - is standard input")
+  app.add_option("DATA", input.files,
+                 fmt::format("Tables, matrices or strings, read as one set; - is standard input. Formats: {}",
+                             input_extensions()))
       ->required();
   add_reading_options(app, input);
 }
@@ -33,10 +36,8 @@ void add_name_options(CLI::App& app, InputRequest& input) {
 }
 
 void add_graph_output(CLI::App& app, OutputRequest& output) {
-  app.add_option(
-         "-o,--output", output.path,
-         "The graph, as .npz, .csv, .tsv, .csr.npz, .mtx, .ibin, .ivecs, .hdf5, .h5ad or .ncol; - is CSV "
-         "on standard output")
+  app.add_option("-o,--output", output.path,
+                 fmt::format("The graph, as one of {}; - is CSV on standard output", graph_extensions()))
       ->required();
   CLI::Option* either = app.add_flag_callback(
       "--union", [&output] { output.symmetry = Symmetry::kUnion; },
@@ -50,10 +51,9 @@ void add_graph_output(CLI::App& app, OutputRequest& output) {
 
 void add_answer_output(CLI::App& app, OutputRequest& output) {
   output.answers = true;
-  app.add_option(
-         "-o,--output", output.path,
-         "The answers, as .npz, .csv, .tsv, .csr.npz, .mtx, .ibin, .ivecs or .hdf5; - is CSV on standard "
-         "output")
+  app.add_option("-o,--output", output.path,
+                 fmt::format("The answers, as one of {}; - is CSV on standard output",
+                             graph_extensions(std::not_fn(&GraphTraits::weights))))
       ->required();
 }
 

@@ -1,8 +1,6 @@
 // True distances, which the estimates of dimension need: those on squares come out halved.
 #pragma once
 
-#include <string_view>
-
 #include "src/distance/metric.h"
 
 namespace rankcover {
@@ -20,8 +18,7 @@ namespace rankcover {
 class Ruler {
  public:
   // The metric outlives it.
-  Ruler(const Metric& metric, std::string_view name)
-      : metric_(metric), by_chords_(name == "cosine" || name == "dot") {}
+  Ruler(const Metric& metric, bool by_chords) : metric_(metric), by_chords_(by_chords) {}
 
   [[nodiscard]] bool by_chords() const { return by_chords_; }
   [[nodiscard]] double radius(RowBytes centre, double distance) const {

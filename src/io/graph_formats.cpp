@@ -1,93 +1,58 @@
 // The registry of graph formats.
-#include <algorithm>
-#include <array>
+#include "src/io/graph_formats.h"
+
+#include <fmt/ranges.h>
+
 #include <cmath>
 
 #include "src/core/error.h"
+#include "src/core/registry.h"
 #include "src/io/file_name.h"
 #include "src/io/input/compression.h"
 #include "src/io/output/hidden_file.h"
 #include "src/io/results/results.h"
 
 namespace rankcover {
+
+RANKCOVER_REGISTRY(GraphFormat, graph_formats, npz_result, csv_result, tsv_result, scipy_result, mtx_result,
+                   ibin_result, ivecs_result, hdf5_result, h5_result, h5ad_result, ncol_result)
+
 namespace {
 
-// Bytes for each edge.
-struct EdgeSize {
-  double finished;  // Text adds the digits of two ids.
-  double at_least;  // On disk, while the file is being written.
-  bool is_text = false;
-};
-
-struct GraphFormat {
-  std::string_view extension;
-  MakeGraphWriter* make_writer;
-  OpenGraph* open;
-  IsResult* is_result;  // Null if a result cannot be told from data.
-  EdgeSize size;
-  GraphTraits traits{};
-  double most_radius_edges = kInfinity;
-};
-
-bool always(const std::filesystem::path& /*path*/) { return true; }
-
-constexpr EdgeSize kEdgeLine{21, 8, true};
-constexpr GraphTraits kWeightedEdges{
-    .distances = false, .weights = true, .each_edge_once = true, .names = true};
-constexpr GraphTraits kScanpyGraph{.weights = true, .one_length = true, .names = true};
-
-// The first match counts.
-constexpr std::array kGraphFormats{
-    GraphFormat{".csv", make_csv_writer, open_csv_graph, is_csv_result, kEdgeLine, {.names = true}},
-    GraphFormat{".tsv", make_tsv_writer, open_tsv_graph, is_tsv_result, kEdgeLine, {.names = true}},
-    GraphFormat{".csr.npz", make_scipy_writer, open_npz_graph, always, {12, 24}},
-    GraphFormat{".npz", make_npz_writer, open_npz_graph, is_npz_result, {12, 24}},
-    GraphFormat{".ibin", make_ibin_writer, open_ibin_graph, is_ibin_result, {8, 8}, {}, 0x1p31},
-    GraphFormat{".ivecs", make_ivecs_writer, open_ivecs_graph, nullptr, {4, 4}, {.one_length = true}},
-    GraphFormat{".mtx", make_mtx_writer, open_mtx_graph, is_mtx_result, kEdgeLine},
-    GraphFormat{".ncol", make_ncol_writer, open_ncol_graph, always, kEdgeLine, kWeightedEdges},
-    GraphFormat{".hdf5",
-                make_ann_benchmarks_writer,
-                open_ann_benchmarks_graph,
-                is_ann_benchmarks_result,
-                {8, 16},
-                {.one_length = true}},
-    GraphFormat{".h5",
-                make_ann_benchmarks_writer,
-                open_ann_benchmarks_graph,
-                is_ann_benchmarks_result,
-                {8, 16},
-                {.one_length = true}},
-    GraphFormat{".h5ad", make_h5ad_writer, open_h5ad_graph, is_h5ad_result, {24, 40}, kScanpyGraph},
-};
-
+// The longest extension counts, as .csr.npz does before .npz.
 const GraphFormat* find_format(std::string_view name) {
-  const auto* found = std::ranges::find_if(
-      kGraphFormats, [&](const GraphFormat& format) { return has_extension(name, format.extension); });
-  return found == kGraphFormats.end() ? nullptr : found;
-}
-
-std::string known_extensions() {
-  std::string known;
-  for (const GraphFormat& format : kGraphFormats)
-    known += fmt::format("{}{}", known.empty() ? "" : ", ", format.extension);
-  return known;
+  const GraphFormat* found = nullptr;
+  for (const GraphFormat& format : graph_formats()) {
+    if (has_extension(name, format.extension) &&
+        (found == nullptr || format.extension.size() > found->extension.size()))
+      found = &format;
+  }
+  return found;
 }
 
 const GraphFormat& output_format(const std::filesystem::path& path) {
   if (const GraphFormat* format = find_format(is_standard_output(path) ? ".csv" : path.string()))
     return *format;
   throw InputError("cannot write {}: its extension is not an output format; end the name in one of {}",
-                   path.string(), known_extensions());
+                   path.string(), graph_extensions());
 }
 
 }  // namespace
 
+std::string graph_extensions(const std::function<bool(const GraphTraits&)>& wanted) {
+  std::vector<std::string_view> extensions;
+  for (const GraphFormat& format : graph_formats()) {
+    if (!wanted || wanted(format.traits)) extensions.push_back(format.extension);
+  }
+  return fmt::format("{}", fmt::join(extensions, ", "));
+}
+
 GraphTraits graph_traits(const std::filesystem::path& path) { return output_format(path).traits; }
 
 bool extends_input(const std::filesystem::path& output, const std::filesystem::path& input) {
-  return has_extension(output.string(), ".h5ad") &&
-         has_extension(without_compression(input.string()), ".h5ad");
+  const GraphFormat* format = find_format(output.string());
+  return format != nullptr && format->extends_input &&
+         format == find_format(without_compression(input.string()));
 }
 
 std::unique_ptr<GraphWriter> make_graph_writer(const GraphTarget& target) {
@@ -139,7 +104,7 @@ std::unique_ptr<GraphReader> open_graph(const std::filesystem::path& path) {
     throw InputError("cannot read {} as a result: it must be a file, not a pipe", path.string());
   if (const GraphFormat* format = find_format(without_compression(path.string()))) return format->open(path);
   throw InputError("cannot read {} as a result: its name must end in one of {}", path.string(),
-                   known_extensions());
+                   graph_extensions());
 }
 
 std::optional<GraphInfo> inspect_graph(const std::filesystem::path& path) {

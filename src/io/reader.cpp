@@ -1,11 +1,13 @@
 // The registry of input formats.
 #include "src/io/reader.h"
 
-#include <array>
+#include <fmt/ranges.h>
+
 #include <stdexcept>
 #include <utility>
 
 #include "src/core/error.h"
+#include "src/core/registry.h"
 #include "src/io/file_name.h"
 #include "src/io/formats/formats.h"
 #include "src/io/input/compression.h"
@@ -15,55 +17,36 @@
 #include "src/io/text/words.h"
 
 namespace rankcover {
+
+// Plain text comes first, and takes what no other format claims.
+RANKCOVER_REGISTRY(InputFormat, input_formats, text_input, npy_input, npz_input, idx_input, fbin_input,
+                   u8bin_input, i8bin_input, ibin_input, fvecs_input, bvecs_input, ivecs_input, mtx_input,
+                   fasta_input, libsvm_input, hdf5_input)
+
 namespace {
 
 constexpr std::size_t kHeadBytes = 4096;
 
-enum class Holds : std::uint8_t { kNumbers, kStrings, kEither };
-
-struct InputFormat {
-  std::string_view extensions;
-  OpenReader* open;
-  Recognise* recognise = nullptr;
-  Holds holds = Holds::kNumbers;
-};
-
-std::unique_ptr<Reader> open_text(Source source, const ReadOptions& options) {
-  return (options.strings ? open_lines : open_table)(std::move(source), options);
+std::string input_extensions_where(const std::function<bool(const InputFormat&)>& wanted) {
+  std::vector<std::string_view> all;
+  for (const InputFormat& format : input_formats()) {
+    if (wanted(format)) all.insert(all.end(), format.extensions.begin(), format.extensions.end());
+  }
+  return fmt::format("{}", fmt::join(all, ", "));
 }
-
-constexpr InputFormat kText{".csv .tsv", open_text, nullptr, Holds::kEither};
-constexpr std::array kFormats{
-    kText,
-    InputFormat{".npy", open_npy, looks_like_npy},
-    InputFormat{".npz", open_npz, looks_like_npz},
-    InputFormat{".idx", open_idx, looks_like_idx},
-    InputFormat{".fbin", open_fbin},
-    InputFormat{".u8bin", open_u8bin},
-    InputFormat{".i8bin", open_i8bin},
-    InputFormat{".ibin", open_ibin},
-    InputFormat{".fvecs", open_fvecs},
-    InputFormat{".bvecs", open_bvecs},
-    InputFormat{".ivecs", open_ivecs},
-    InputFormat{".mtx", open_matrix_market, looks_like_matrix_market},
-    InputFormat{".fasta .fa .faa .fna", open_fasta, looks_like_fasta, Holds::kStrings},
-    InputFormat{".svm .libsvm .svmlight", open_libsvm, looks_like_libsvm},
-    InputFormat{".h5 .hdf5 .hdf .h5ad", open_hdf5, looks_like_hdf5},
-};
 
 // The name decides; failing that, the content, among the formats that suit the metric.
 const InputFormat& format_of(Source& source, Holds wanted) {
-  for (const InputFormat& format : kFormats) {
-    std::string_view extensions = format.extensions;
-    while (const auto extension = take_word(extensions)) {
-      if (has_extension(without_compression(source.name()), *extension)) return format;
+  for (const InputFormat& format : input_formats()) {
+    for (const std::string_view extension : format.extensions) {
+      if (has_extension(without_compression(source.name()), extension)) return format;
     }
   }
   const std::string_view head = without_byte_order_mark(source.peek(kHeadBytes));
-  for (const InputFormat& format : kFormats) {
+  for (const InputFormat& format : input_formats()) {
     if (format.holds == wanted && format.recognise != nullptr && format.recognise(head)) return format;
   }
-  return kText;
+  return input_formats().front();
 }
 
 // Above a table's first row there may be comments, a title and a header.
@@ -86,19 +69,20 @@ std::unique_ptr<Reader> open_now(const std::filesystem::path& path, const ReadOp
   Source source(path);
   if (options.live && !source.seekable()) await_first_row(source, options.strings);
   const InputFormat& format = format_of(source, options.strings ? Holds::kStrings : Holds::kNumbers);
-  if (format.open != open_text && format.open != open_libsvm) source.stop_going_by_lines();
+  if (!format.by_lines) source.stop_going_by_lines();
   if (format.holds == Holds::kStrings && !options.strings) {
     throw InputError("{} holds strings; compare them with --metric edit", source.name());
   }
   if (format.holds == Holds::kNumbers && options.strings) {
     throw InputError("{} holds numbers, but the metric compares strings: give text or FASTA", source.name());
   }
-  if (!options.dataset.empty() && format.open != open_hdf5 && format.open != open_npz)
-    throw InputError("--dataset is for HDF5, .h5ad and .npz files, but {} is none of these", source.name());
-  if (!options.name_column.empty() && (format.open != open_text || options.strings))
+  if (!options.dataset.empty() && !format.dataset) {
+    throw InputError("--dataset is for files of several arrays ({}), but {} is none of these",
+                     input_extensions_where(&InputFormat::dataset), source.name());
+  }
+  if (!options.name_column.empty() && (!format.name_column || options.strings))
     throw InputError("--name-column is for tables, but {} is not read as one", source.name());
-  if (options.names && format.open != open_text && format.open != open_fasta && format.open != open_hdf5)
-    refuse_names(source.name());
+  if (options.names && !format.names) refuse_names(source.name());
   return format.open(std::move(source), options);
 }
 
@@ -146,6 +130,10 @@ void refuse_dataset(const std::string& file, const std::string& wanted,
   throw InputError("{} has {}; choose with --dataset among {}{}", file,
                    wanted.empty() ? fmt::format("{} arrays", present.size()) : "no matrix " + shown(wanted),
                    list, present.size() > kMostListed ? ", ..." : "");
+}
+
+std::string input_extensions() {
+  return input_extensions_where([](const InputFormat&) { return true; });
 }
 
 bool is_pipe(const std::filesystem::path& path) {

@@ -51,6 +51,9 @@ class Reader {
   [[nodiscard]] virtual std::vector<std::string> coordinate_names() const { return {}; }
 };
 
+// Of all formats, as a list for people to read.
+[[nodiscard]] std::string input_extensions();
+
 // Whether the path is standard input, or anything else that can be read only once.
 [[nodiscard]] bool is_pipe(const std::filesystem::path& path);
 

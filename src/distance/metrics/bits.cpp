@@ -5,7 +5,7 @@
 #include "src/core/error.h"
 #include "src/core/parallel.h"
 #include "src/distance/metrics/jaccard.h"
-#include "src/distance/metrics/makers.h"
+#include "src/distance/metrics/sparse.h"
 #include "src/distance/spaces/bit_space.h"
 
 namespace rankcover {
@@ -85,14 +85,20 @@ class BitMetric final : public Metric {
   std::size_t bits_per_value_;
 };
 
-}  // namespace
-
 MetricPointer make_hamming(const MetricOptions& options, DataShape /*shape*/) {
   return std::make_unique<BitMetric>(BitKey::kHamming, options);
 }
 
 MetricPointer make_jaccard(const MetricOptions& options, DataShape /*shape*/) {
   return std::make_unique<BitMetric>(BitKey::kJaccard, options);
+}
+
+}  // namespace
+
+MetricEntry hamming_metric() { return {.name = "hamming", .dense = make_hamming, .packed = true}; }
+
+MetricEntry jaccard_metric() {
+  return {.name = "jaccard", .dense = make_jaccard, .sparse = make_sparse_jaccard, .packed = true};
 }
 
 }  // namespace rankcover

@@ -2,7 +2,7 @@
 // points does.
 #include "src/distance/metrics/directions.h"
 
-#include "src/distance/metrics/makers.h"
+#include "src/distance/metrics/sparse.h"
 #include "src/distance/metrics/weights.h"
 
 namespace rankcover {
@@ -144,8 +144,6 @@ class Dot final : public DirectionMetric {
   double longest_ = 1;
 };
 
-}  // namespace
-
 MetricPointer make_cosine(const MetricOptions& options, DataShape shape) {
   return std::make_unique<Cosine>(options, shape);
 }
@@ -156,6 +154,28 @@ MetricPointer make_angle(const MetricOptions& options, DataShape shape) {
 
 MetricPointer make_dot(const MetricOptions& options, DataShape shape) {
   return std::make_unique<Dot>(options, shape);
+}
+
+}  // namespace
+
+MetricEntry cosine_metric() {
+  return {.name = "cosine",
+          .dense = make_cosine,
+          .sparse = make_sparse_cosine,
+          .weights = true,
+          .traits = {.true_distance = false}};
+}
+
+MetricEntry angle_metric() {
+  return {.name = "angle", .dense = make_angle, .sparse = make_sparse_angle, .weights = true};
+}
+
+MetricEntry dot_metric() {
+  return {.name = "dot",
+          .dense = make_dot,
+          .sparse = make_sparse_dot,
+          .weights = true,
+          .traits = {.true_distance = false, .may_be_negative = true}};
 }
 
 }  // namespace rankcover

@@ -1,6 +1,6 @@
 // Levenshtein distance: the fewest insertions, deletions and substitutions of Unicode characters.
 #include "src/distance/kernels/long_edits.h"
-#include "src/distance/metrics/makers.h"
+#include "src/distance/metrics/metric_entry.h"
 #include "src/distance/spaces/string_space.h"
 
 namespace rankcover {
@@ -23,10 +23,12 @@ class Edit final : public Metric {
   }
 };
 
-}  // namespace
-
 MetricPointer make_edit(const MetricOptions& /*options*/, DataShape /*shape*/) {
   return std::make_unique<Edit>();
 }
+
+}  // namespace
+
+MetricEntry edit_metric() { return {.name = "edit", .text = make_edit}; }
 
 }  // namespace rankcover

@@ -5,7 +5,7 @@
 
 #include "src/core/error.h"
 #include "src/core/parallel.h"
-#include "src/distance/metrics/makers.h"
+#include "src/distance/metrics/metric_entry.h"
 
 namespace rankcover {
 namespace {
@@ -83,8 +83,6 @@ class Haversine final : public VectorMetric {
   }
 };
 
-}  // namespace
-
 MetricPointer make_haversine(const MetricOptions& /*options*/, DataShape shape) {
   if (shape.columns != 2) {
     throw InputError(
@@ -93,5 +91,9 @@ MetricPointer make_haversine(const MetricOptions& /*options*/, DataShape shape) 
   }
   return std::make_unique<Haversine>();
 }
+
+}  // namespace
+
+MetricEntry haversine_metric() { return {.name = "haversine", .dense = make_haversine}; }
 
 }  // namespace rankcover

@@ -4,7 +4,7 @@
 
 #include "src/core/error.h"
 #include "src/distance/kernels/reference_sums.h"
-#include "src/distance/metrics/makers.h"
+#include "src/distance/metrics/sparse.h"
 #include "src/distance/metrics/weights.h"
 
 namespace rankcover {
@@ -126,8 +126,6 @@ class Minkowski final : public VectorMetric {
   std::vector<double> periods_;
 };
 
-}  // namespace
-
 MetricPointer make_euclidean(const MetricOptions& options, DataShape shape) {
   return Minkowski::make(options, shape, 2);
 }
@@ -146,6 +144,28 @@ MetricPointer make_minkowski(const MetricOptions& options, DataShape shape) {
     throw InputError("--metric minkowski needs p from 1 to {} or inf, as in minkowski:p=3", kLargestPower);
   }
   return Minkowski::make(options, shape, power);
+}
+
+}  // namespace
+
+MetricEntry euclidean_metric() {
+  return {.name = "euclidean",
+          .dense = make_euclidean,
+          .sparse = make_sparse_euclidean,
+          .weights = true,
+          .box = true};
+}
+
+MetricEntry manhattan_metric() {
+  return {.name = "manhattan", .dense = make_manhattan, .weights = true, .box = true};
+}
+
+MetricEntry chebyshev_metric() {
+  return {.name = "chebyshev", .dense = make_chebyshev, .weights = true, .box = true};
+}
+
+MetricEntry minkowski_metric() {
+  return {.name = "minkowski", .dense = make_minkowski, .parameters = "p", .weights = true, .box = true};
 }
 
 }  // namespace rankcover

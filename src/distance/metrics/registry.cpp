@@ -3,57 +3,30 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <functional>
 
 #include "src/core/error.h"
-#include "src/distance/metrics/makers.h"
+#include "src/core/registry.h"
+#include "src/distance/metrics/metric_entry.h"
 
 namespace rankcover {
+
+RANKCOVER_REGISTRY(MetricEntry, metric_registry, euclidean_metric, manhattan_metric, chebyshev_metric,
+                   minkowski_metric, cosine_metric, angle_metric, dot_metric, hamming_metric, jaccard_metric,
+                   haversine_metric, edit_metric)
+
 namespace {
 
-using Maker = MetricPointer (*)(const MetricOptions&, DataShape);
-
-struct MetricEntry {
-  std::string_view name;
-  Maker dense = nullptr;
-  Maker sparse = nullptr;
-  Maker text = nullptr;
-  std::string_view parameters{};
-  bool weights = false;
-  bool box = false;
-  bool packed = false;
-
-  [[nodiscard]] Maker maker(Kind kind) const {
-    if (kind == Kind::kText) return text;
-    return kind == Kind::kSparse ? sparse : dense;
-  }
-};
-
-constexpr std::array kMetrics{
-    MetricEntry{.name = "euclidean",
-                .dense = make_euclidean,
-                .sparse = make_sparse_euclidean,
-                .weights = true,
-                .box = true},
-    MetricEntry{.name = "manhattan", .dense = make_manhattan, .weights = true, .box = true},
-    MetricEntry{.name = "chebyshev", .dense = make_chebyshev, .weights = true, .box = true},
-    MetricEntry{
-        .name = "minkowski", .dense = make_minkowski, .parameters = "p", .weights = true, .box = true},
-    MetricEntry{.name = "cosine", .dense = make_cosine, .sparse = make_sparse_cosine, .weights = true},
-    MetricEntry{.name = "angle", .dense = make_angle, .sparse = make_sparse_angle, .weights = true},
-    MetricEntry{.name = "dot", .dense = make_dot, .sparse = make_sparse_dot, .weights = true},
-    MetricEntry{.name = "hamming", .dense = make_hamming, .packed = true},
-    MetricEntry{.name = "jaccard", .dense = make_jaccard, .sparse = make_sparse_jaccard, .packed = true},
-    MetricEntry{.name = "haversine", .dense = make_haversine},
-    MetricEntry{.name = "edit", .text = make_edit},
-};
+MakeMetric* maker_for(const MetricEntry& entry, Kind kind) {
+  if (kind == Kind::kText) return entry.text;
+  return kind == Kind::kSparse ? entry.sparse : entry.dense;
+}
 
 template <class Wanted>
 std::string names_where(const Wanted& wanted) {
   std::vector<std::string_view> names;
-  for (const MetricEntry& entry : kMetrics) {
+  for (const MetricEntry& entry : metric_registry()) {
     if (std::invoke(wanted, entry)) names.push_back(entry.name);
   }
   return fmt::format("{}", fmt::join(names, ", "));
@@ -62,8 +35,8 @@ std::string names_where(const Wanted& wanted) {
 const MetricEntry& find_metric(const Spec& spec) {
   if (spec.name() == kCustomMetric)
     throw InputError("the metric is a program's own distance, and only that program can measure it");
-  const auto* found = std::ranges::find(kMetrics, spec.name(), &MetricEntry::name);
-  if (found == kMetrics.end()) {
+  const auto found = std::ranges::find(metric_registry(), spec.name(), &MetricEntry::name);
+  if (found == metric_registry().end()) {
     throw InputError("--metric: there is no metric '{}'; choose from {}", spec.name(), metric_names());
   }
   return *found;
@@ -103,13 +76,17 @@ bool metric_compares_strings(const MetricOptions& options) {
   return options.custom || find_metric(options.spec).text != nullptr;
 }
 
+MetricTraits metric_traits(const MetricOptions& options) {
+  return options.custom ? MetricTraits{} : find_metric(options.spec).traits;
+}
+
 std::unique_ptr<Metric> make_metric(const MetricOptions& options, DataShape shape) {
   if (options.custom) return options.custom();
-  const Maker maker = find_metric(options.spec).maker(shape.kind);
+  MakeMetric* const maker = maker_for(find_metric(options.spec), shape.kind);
   if (maker == nullptr) {
     throw InputError(
         "--metric {} does not work on {} data; these do: {}", options.spec.name(), name_of(shape.kind),
-        names_where([&](const MetricEntry& entry) { return entry.maker(shape.kind) != nullptr; }));
+        names_where([&](const MetricEntry& entry) { return maker_for(entry, shape.kind) != nullptr; }));
   }
   if (!is_dense(shape.kind) && (!options.weights.empty() || !options.box.empty() || options.packed)) {
     throw InputError("--weights, --box and --packed need dense data, not {}", name_of(shape.kind));

@@ -29,10 +29,17 @@ struct DataShape {
   std::size_t columns;
 };
 
+// What is known of a metric's distances before any data is read.
+struct MetricTraits {
+  bool true_distance = true;  // Otherwise they break the triangle inequality, though lengths may keep it.
+  bool may_be_negative = false;
+};
+
 [[nodiscard]] std::string metric_names();
 // Refuses an unknown metric, or options that it does not take, before any data is read.
 void check_metric(const MetricOptions& options);
 [[nodiscard]] bool metric_compares_strings(const MetricOptions& options);
+[[nodiscard]] MetricTraits metric_traits(const MetricOptions& options);
 // Refuses data that the metric does not fit, naming the metrics that do.
 [[nodiscard]] std::unique_ptr<Metric> make_metric(const MetricOptions& options, DataShape shape);
 

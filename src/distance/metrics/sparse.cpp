@@ -1,7 +1,8 @@
 // The metrics of sparse rows.
+#include "src/distance/metrics/sparse.h"
+
 #include "src/distance/metrics/directions.h"
 #include "src/distance/metrics/jaccard.h"
-#include "src/distance/metrics/makers.h"
 #include "src/distance/metrics/sparse_sums.h"
 
 namespace rankcover {

@@ -7,29 +7,21 @@
 namespace rankcover {
 namespace {
 
-std::unique_ptr<Reader> open_bin(Source source, const char* format, NumberType type,
-                                 const ReadOptions& options) {
-  const char* header = take_header(source, 8).data();
-  MatrixLayout layout{format, type, load<std::uint32_t>(header), load<std::uint32_t>(header + 4)};
-  return open_matrix(std::move(source), std::move(layout), options);
+InputFormat bin_input(std::string_view extension, NumberType type) {
+  const auto open = [=](Source source, const ReadOptions& options) {
+    const char* header = take_header(source, 8).data();
+    MatrixLayout layout{std::string(extension.substr(1)), type, load<std::uint32_t>(header),
+                        load<std::uint32_t>(header + 4)};
+    return open_matrix(std::move(source), std::move(layout), options);
+  };
+  return {.extensions = {extension}, .open = open};
 }
 
 }  // namespace
 
-std::unique_ptr<Reader> open_fbin(Source source, const ReadOptions& options) {
-  return open_bin(std::move(source), "fbin", kFloat32, options);
-}
-
-std::unique_ptr<Reader> open_u8bin(Source source, const ReadOptions& options) {
-  return open_bin(std::move(source), "u8bin", kUint8, options);
-}
-
-std::unique_ptr<Reader> open_i8bin(Source source, const ReadOptions& options) {
-  return open_bin(std::move(source), "i8bin", kInt8, options);
-}
-
-std::unique_ptr<Reader> open_ibin(Source source, const ReadOptions& options) {
-  return open_bin(std::move(source), "ibin", kInt32, options);
-}
+InputFormat fbin_input() { return bin_input(".fbin", kFloat32); }
+InputFormat u8bin_input() { return bin_input(".u8bin", kUint8); }
+InputFormat i8bin_input() { return bin_input(".i8bin", kInt8); }
+InputFormat ibin_input() { return bin_input(".ibin", kInt32); }
 
 }  // namespace rankcover

@@ -1,24 +1,35 @@
-// What the files of this folder offer to the registry in reader.cpp.
+// How a file of this folder describes its format to the registry in reader.cpp.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "src/io/input/source.h"
 #include "src/io/reader.h"
 
 namespace rankcover {
 
-using OpenReader = std::unique_ptr<Reader>(Source source, const ReadOptions& options);
-OpenReader open_table, open_npy, open_npz, open_idx, open_libsvm, open_matrix_market, open_lines, open_fasta;
-OpenReader open_hdf5, open_fbin, open_u8bin, open_i8bin, open_ibin, open_fvecs, open_bvecs, open_ivecs;
+enum class Holds : std::uint8_t { kNumbers, kStrings, kEither };
 
-// Whether a file that starts with `head` is of the format.
-using Recognise = bool(std::string_view head);
-Recognise looks_like_npy, looks_like_npz, looks_like_idx, looks_like_libsvm, looks_like_matrix_market,
-    looks_like_fasta, looks_like_hdf5;
+struct InputFormat {
+  std::vector<std::string_view> extensions;
+  std::function<std::unique_ptr<Reader>(Source, const ReadOptions&)> open;
+  // Whether a file that starts with `head` is of the format.
+  bool (*recognise)(std::string_view head) = nullptr;
+  Holds holds = Holds::kNumbers;
+  bool by_lines = false;  // Each line on a pipe can be answered as it arrives.
+  // The options that it takes.
+  bool dataset = false;
+  bool names = false;
+  bool name_column = false;
+};
+
+// Text as strings, one a line.
+[[nodiscard]] std::unique_ptr<Reader> open_lines(Source source, const ReadOptions& options);
 
 // For a file without names, when the options ask for them.
 [[noreturn]] void refuse_names(const std::string& file);

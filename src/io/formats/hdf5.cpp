@@ -61,8 +61,6 @@ std::string describe_element(const Hdf5Input& file, const std::string& element) 
                      distance.empty() ? "" : fmt::format(", meant for {} distance", shown(distance)));
 }
 
-}  // namespace
-
 bool looks_like_hdf5(std::string_view head) { return head.starts_with("\x89HDF\r\n\x1a\n"); }
 
 std::unique_ptr<Reader> open_hdf5(Source source, const ReadOptions& options) {
@@ -89,6 +87,16 @@ std::unique_ptr<Reader> open_hdf5(Source source, const ReadOptions& options) {
   if (!options.names) return matrix;
   if (!is_anndata(file) || observation_count(file) != rows) refuse_names(file.name());
   return std::make_unique<ObservationsReader>(std::move(matrix), file);
+}
+
+}  // namespace
+
+InputFormat hdf5_input() {
+  return {.extensions = {".h5", ".hdf5", ".hdf", ".h5ad"},
+          .open = open_hdf5,
+          .recognise = looks_like_hdf5,
+          .dataset = true,
+          .names = true};
 }
 
 }  // namespace rankcover

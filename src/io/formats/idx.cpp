@@ -28,8 +28,6 @@ std::optional<NumberType> type_of_code(char code) {
   }
 }
 
-}  // namespace
-
 bool looks_like_idx(std::string_view head) {
   return head.size() >= 4 && head[0] == 0 && head[1] == 0 && type_of_code(head[2]) && head[3] != 0;
 }
@@ -44,5 +42,9 @@ std::unique_ptr<Reader> open_idx(Source source, const ReadOptions& options) {
   return open_matrix(std::move(source), {"IDX", type, sizes[0], element_count(std::span(sizes).subspan(1))},
                      options);
 }
+
+}  // namespace
+
+InputFormat idx_input() { return {.extensions = {".idx"}, .open = open_idx, .recognise = looks_like_idx}; }
 
 }  // namespace rankcover

@@ -68,8 +68,6 @@ class LibsvmReader final : public TextReader {
   }
 };
 
-}  // namespace
-
 // The first row with anything after its label decides.
 bool looks_like_libsvm(std::string_view head) {
   Lines lines(head);
@@ -94,6 +92,15 @@ std::unique_ptr<Reader> open_libsvm(Source source, const ReadOptions& options) {
     throw InputError("{} has no index:value pairs; if it is a table, name it .csv", source.name());
   }
   return std::make_unique<LibsvmReader>(std::move(source));
+}
+
+}  // namespace
+
+InputFormat libsvm_input() {
+  return {.extensions = {".svm", ".libsvm", ".svmlight"},
+          .open = open_libsvm,
+          .recognise = looks_like_libsvm,
+          .by_lines = true};
 }
 
 }  // namespace rankcover

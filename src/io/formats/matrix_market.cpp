@@ -144,6 +144,22 @@ Stream array_stream(Source source, const MarketHeader& header) {
   };
 }
 
+bool looks_like_matrix_market(std::string_view head) {
+  return lower_case(head).starts_with("%%matrixmarket");
+}
+
+std::unique_ptr<Reader> open_matrix_market(Source source, const ReadOptions& options) {
+  const MarketHeader header = read_market_header(source);
+  const std::string name = source.name();
+  if (header.dense) {
+    return open_matrix({name, array_stream(std::move(source), header)},
+                       {kFormat, kFloat64, header.shape.rows, header.shape.columns, /*column_major=*/true},
+                       options);
+  }
+  refuse_columns(name, options.columns, "sparse rows");
+  return std::make_unique<CoordinateReader>(std::move(source), header);
+}
+
 }  // namespace
 
 MarketHeader read_market_header(Source& source) {
@@ -163,20 +179,8 @@ MarketHeader read_market_header(Source& source) {
   return header;
 }
 
-bool looks_like_matrix_market(std::string_view head) {
-  return lower_case(head).starts_with("%%matrixmarket");
-}
-
-std::unique_ptr<Reader> open_matrix_market(Source source, const ReadOptions& options) {
-  const MarketHeader header = read_market_header(source);
-  const std::string name = source.name();
-  if (header.dense) {
-    return open_matrix({name, array_stream(std::move(source), header)},
-                       {kFormat, kFloat64, header.shape.rows, header.shape.columns, /*column_major=*/true},
-                       options);
-  }
-  refuse_columns(name, options.columns, "sparse rows");
-  return std::make_unique<CoordinateReader>(std::move(source), header);
+InputFormat mtx_input() {
+  return {.extensions = {".mtx"}, .open = open_matrix_market, .recognise = looks_like_matrix_market};
 }
 
 }  // namespace rankcover

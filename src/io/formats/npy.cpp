@@ -34,9 +34,9 @@ std::optional<std::vector<std::uint64_t>> parse_shape(std::string_view text) {
   return shape;
 }
 
-}  // namespace
-
 bool looks_like_npy(std::string_view head) { return head.starts_with(kMagic); }
+
+}  // namespace
 
 NpyHeader read_npy_header(Source& source) {
   const std::string_view magic = take_header(source, kMagic.size() + 2);
@@ -90,5 +90,7 @@ std::unique_ptr<Reader> open_npy(Source source, const ReadOptions& options) {
   return open_matrix(std::move(source), {"NumPy", type, header.shape[0], columns, header.fortran_order},
                      options);
 }
+
+InputFormat npy_input() { return {.extensions = {".npy"}, .open = open_npy, .recognise = looks_like_npy}; }
 
 }  // namespace rankcover

@@ -7,6 +7,7 @@
 
 #include "src/io/input/stored_array.h"
 #include "src/io/input/zip_archive.h"
+#include "src/io/reader.h"
 
 namespace rankcover {
 
@@ -20,6 +21,8 @@ struct NpyHeader {
 [[nodiscard]] NpyHeader read_npy_header(Source& source);
 // Refuses an array of anything but real numbers.
 [[nodiscard]] NumberType number_type(const NpyHeader& header, const std::string& file);
+
+[[nodiscard]] std::unique_ptr<Reader> open_npy(Source source, const ReadOptions& options);
 
 // `name` is without .npy.
 [[nodiscard]] StoredArray array_in_archive(const ZipArchive& archive, const std::string& name);

@@ -42,6 +42,20 @@ std::string chosen_member(const ZipArchive& archive, const std::string& wanted) 
   refuse_dataset(archive.name(), wanted, arrays);
 }
 
+bool looks_like_npz(std::string_view head) {
+  return head.starts_with("PK\3\4") && head.find(".npy") != std::string_view::npos;
+}
+
+std::unique_ptr<Reader> open_npz(Source source, const ReadOptions& options) {
+  const bool seekable = source.seekable();
+  const ZipArchive archive(std::move(source));
+  if (options.dataset.empty() && archive.has("format.npy") && archive.has("shape.npy")) {
+    refuse_columns(archive.name(), options.columns, "sparse rows");
+    return open_scipy(archive, seekable);
+  }
+  return open_npy(archive.open(chosen_member(archive, options.dataset)), options);
+}
+
 }  // namespace
 
 StoredArray array_in_archive(const ZipArchive& archive, const std::string& name) {
@@ -65,18 +79,8 @@ std::string scipy_storage(const ZipArchive& archive) {
   return storage;
 }
 
-bool looks_like_npz(std::string_view head) {
-  return head.starts_with("PK\3\4") && head.find(".npy") != std::string_view::npos;
-}
-
-std::unique_ptr<Reader> open_npz(Source source, const ReadOptions& options) {
-  const bool seekable = source.seekable();
-  const ZipArchive archive(std::move(source));
-  if (options.dataset.empty() && archive.has("format.npy") && archive.has("shape.npy")) {
-    refuse_columns(archive.name(), options.columns, "sparse rows");
-    return open_scipy(archive, seekable);
-  }
-  return open_npy(archive.open(chosen_member(archive, options.dataset)), options);
+InputFormat npz_input() {
+  return {.extensions = {".npz"}, .open = open_npz, .recognise = looks_like_npz, .dataset = true};
 }
 
 }  // namespace rankcover

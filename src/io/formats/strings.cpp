@@ -77,8 +77,6 @@ void begin_strings(Source& source, const ReadOptions& options) {
   begin_text(source);
 }
 
-}  // namespace
-
 bool looks_like_fasta(std::string_view head) {
   return take_word(head, "\r\n").value_or("").starts_with(kRecordMark);
 }
@@ -88,9 +86,19 @@ std::unique_ptr<Reader> open_fasta(Source source, const ReadOptions& options) {
   return std::make_unique<FastaReader>(std::move(source), options.names);
 }
 
+}  // namespace
+
 std::unique_ptr<Reader> open_lines(Source source, const ReadOptions& options) {
   begin_strings(source, options);
   return std::make_unique<LinesReader>(std::move(source), options.names);
+}
+
+InputFormat fasta_input() {
+  return {.extensions = {".fasta", ".fa", ".faa", ".fna"},
+          .open = open_fasta,
+          .recognise = looks_like_fasta,
+          .holds = Holds::kStrings,
+          .names = true};
 }
 
 }  // namespace rankcover

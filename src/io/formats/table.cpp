@@ -64,11 +64,21 @@ class TableReader final : public TextReader {
   TableLayout layout_;
 };
 
-}  // namespace
-
-std::unique_ptr<Reader> open_table(Source source, const ReadOptions& options) {
+std::unique_ptr<Reader> open_text(Source source, const ReadOptions& options) {
+  if (options.strings) return open_lines(std::move(source), options);
   TableLayout layout = read_table_layout(source, options);
   return std::make_unique<TableReader>(std::move(source), std::move(layout));
+}
+
+}  // namespace
+
+InputFormat text_input() {
+  return {.extensions = {".csv", ".tsv"},
+          .open = open_text,
+          .holds = Holds::kEither,
+          .by_lines = true,
+          .names = true,
+          .name_column = true};
 }
 
 }  // namespace rankcover

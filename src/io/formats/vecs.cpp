@@ -7,26 +7,21 @@
 namespace rankcover {
 namespace {
 
-std::unique_ptr<Reader> open_vecs(Source source, const char* format, NumberType type,
-                                  const ReadOptions& options) {
-  const std::string_view length = source.peek(4);
-  // An empty file has no rows. One with a stub of a length fails the reader's check of its size.
-  MatrixLayout layout{format, type, std::nullopt, length.size() < 4 ? 1 : load<std::uint32_t>(length.data())};
-  return open_matrix(std::move(source), std::move(layout), options);
+InputFormat vecs_input(std::string_view extension, NumberType type) {
+  const auto open = [=](Source source, const ReadOptions& options) {
+    const std::string_view length = source.peek(4);
+    // An empty file has no rows. One with a stub of a length fails the reader's check of its size.
+    MatrixLayout layout{std::string(extension.substr(1)), type, std::nullopt,
+                        length.size() < 4 ? 1 : load<std::uint32_t>(length.data())};
+    return open_matrix(std::move(source), std::move(layout), options);
+  };
+  return {.extensions = {extension}, .open = open};
 }
 
 }  // namespace
 
-std::unique_ptr<Reader> open_fvecs(Source source, const ReadOptions& options) {
-  return open_vecs(std::move(source), "fvecs", kFloat32, options);
-}
-
-std::unique_ptr<Reader> open_bvecs(Source source, const ReadOptions& options) {
-  return open_vecs(std::move(source), "bvecs", kUint8, options);
-}
-
-std::unique_ptr<Reader> open_ivecs(Source source, const ReadOptions& options) {
-  return open_vecs(std::move(source), "ivecs", kInt32, options);
-}
+InputFormat fvecs_input() { return vecs_input(".fvecs", kFloat32); }
+InputFormat bvecs_input() { return vecs_input(".bvecs", kUint8); }
+InputFormat ivecs_input() { return vecs_input(".ivecs", kInt32); }
 
 }  // namespace rankcover

@@ -48,8 +48,6 @@ class AnnBenchmarksWriter final : public StagedWriter {
   HiddenFile& distances_;
 };
 
-}  // namespace
-
 std::unique_ptr<GraphWriter> make_ann_benchmarks_writer(const GraphTarget& target) {
   return std::make_unique<AnnBenchmarksWriter>(target);
 }
@@ -63,6 +61,23 @@ std::unique_ptr<GraphReader> open_ann_benchmarks_graph(const std::filesystem::pa
   GraphArrays arrays{file.numbers("neighbors")};
   if (file.has_array("distances")) arrays.distances = file.numbers("distances");
   return open_array_graph(path, {"ann-benchmarks HDF5"}, std::move(arrays));
+}
+
+}  // namespace
+
+GraphFormat hdf5_result() {
+  return {.extension = ".hdf5",
+          .make_writer = make_ann_benchmarks_writer,
+          .open = open_ann_benchmarks_graph,
+          .is_result = is_ann_benchmarks_result,
+          .size = {8, 16},
+          .traits = {.one_length = true}};
+}
+
+GraphFormat h5_result() {
+  GraphFormat format = hdf5_result();
+  format.extension = ".h5";
+  return format;
 }
 
 }  // namespace rankcover

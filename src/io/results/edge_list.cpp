@@ -90,30 +90,48 @@ std::unique_ptr<GraphReader> open_edge_list(const std::filesystem::path& path, c
   });
 }
 
-}  // namespace
-
 std::unique_ptr<GraphWriter> make_csv_writer(const GraphTarget& target) {
   return std::make_unique<EdgeListWriter>(target, ',');
+}
+
+bool is_csv_result(const std::filesystem::path& path) { return is_edge_list(path, ','); }
+
+std::unique_ptr<GraphReader> open_csv_graph(const std::filesystem::path& path) {
+  return open_edge_list(path, "CSV", ',');
 }
 
 std::unique_ptr<GraphWriter> make_tsv_writer(const GraphTarget& target) {
   return std::make_unique<EdgeListWriter>(target, '\t');
 }
 
+bool is_tsv_result(const std::filesystem::path& path) { return is_edge_list(path, '\t'); }
+
+std::unique_ptr<GraphReader> open_tsv_graph(const std::filesystem::path& path) {
+  return open_edge_list(path, "TSV", '\t');
+}
+
+}  // namespace
+
 std::unique_ptr<GraphWriter> make_standard_output_writer(const GraphTarget& target) {
   return std::make_unique<StandardOutputWriter>(target.named);
 }
 
-bool is_csv_result(const std::filesystem::path& path) { return is_edge_list(path, ','); }
-
-bool is_tsv_result(const std::filesystem::path& path) { return is_edge_list(path, '\t'); }
-
-std::unique_ptr<GraphReader> open_csv_graph(const std::filesystem::path& path) {
-  return open_edge_list(path, "CSV", ',');
+GraphFormat csv_result() {
+  return {.extension = ".csv",
+          .make_writer = make_csv_writer,
+          .open = open_csv_graph,
+          .is_result = is_csv_result,
+          .size = kEdgeLine,
+          .traits = {.names = true}};
 }
 
-std::unique_ptr<GraphReader> open_tsv_graph(const std::filesystem::path& path) {
-  return open_edge_list(path, "TSV", '\t');
+GraphFormat tsv_result() {
+  return {.extension = ".tsv",
+          .make_writer = make_tsv_writer,
+          .open = open_tsv_graph,
+          .is_result = is_tsv_result,
+          .size = kEdgeLine,
+          .traits = {.names = true}};
 }
 
 }  // namespace rankcover

@@ -183,8 +183,6 @@ class H5adWriter final : public StagedWriter {
   std::map<std::string, Mapping> mappings_;
 };
 
-}  // namespace
-
 std::unique_ptr<GraphWriter> make_h5ad_writer(const GraphTarget& target) {
   return std::make_unique<H5adWriter>(target);
 }
@@ -206,6 +204,18 @@ std::unique_ptr<GraphReader> open_h5ad_graph(const std::filesystem::path& path) 
                             {std::move(matrix.inner), std::move(matrix.values), std::move(matrix.outer)});
   }
   throw InputError("{} is not a result: it has no CSR matrix {}", file.name(), kDistancesElement);
+}
+
+}  // namespace
+
+GraphFormat h5ad_result() {
+  return {.extension = ".h5ad",
+          .make_writer = make_h5ad_writer,
+          .open = open_h5ad_graph,
+          .is_result = is_h5ad_result,
+          .size = {24, 40},
+          .traits = {.weights = true, .one_length = true, .names = true},
+          .extends_input = true};
 }
 
 }  // namespace rankcover

@@ -93,8 +93,6 @@ std::optional<StoredArray> bounds_from_counts(const std::filesystem::path& path,
   return StoredArray([held] { return Source(held); }, kInt64, {bounds.size()});
 }
 
-}  // namespace
-
 std::unique_ptr<GraphWriter> make_ibin_writer(const GraphTarget& target) {
   return std::make_unique<IbinWriter>(target);
 }
@@ -125,6 +123,17 @@ std::unique_ptr<GraphReader> open_ibin_graph(const std::filesystem::path& path) 
   throw InputError(
       "{} is cut short or too long: its header promises {} rows of {} ids, but {} values follow it",
       path.string(), rows, count, values);
+}
+
+}  // namespace
+
+GraphFormat ibin_result() {
+  return {.extension = ".ibin",
+          .make_writer = make_ibin_writer,
+          .open = open_ibin_graph,
+          .is_result = is_ibin_result,
+          .size = {8, 8},
+          .most_radius_edges = 0x1p31};
 }
 
 }  // namespace rankcover

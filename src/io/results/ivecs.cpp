@@ -31,8 +31,6 @@ class IvecsWriter final : public StagedWriter {
   void finish(const GraphTotals& /*totals*/) override {}
 };
 
-}  // namespace
-
 std::unique_ptr<GraphWriter> make_ivecs_writer(const GraphTarget& target) {
   return std::make_unique<IvecsWriter>(target);
 }
@@ -50,6 +48,16 @@ std::unique_ptr<GraphReader> open_ivecs_graph(const std::filesystem::path& path)
   return open_array_graph(
       path, {"ivecs", source.size() / row_bytes, k},
       {.ids = array_in_file(path, 0, kInt32, source.size() / kInt32.bytes), .lengths_inline = true});
+}
+
+}  // namespace
+
+GraphFormat ivecs_result() {
+  return {.extension = ".ivecs",
+          .make_writer = make_ivecs_writer,
+          .open = open_ivecs_graph,
+          .size = {4, 4},
+          .traits = {.one_length = true}};
 }
 
 }  // namespace rankcover

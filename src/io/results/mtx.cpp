@@ -28,8 +28,6 @@ class MtxWriter final : public StagedWriter {
   }
 };
 
-}  // namespace
-
 std::unique_ptr<GraphWriter> make_mtx_writer(const GraphTarget& target) {
   return std::make_unique<MtxWriter>(target);
 }
@@ -45,6 +43,16 @@ std::unique_ptr<GraphReader> open_mtx_graph(const std::filesystem::path& path) {
       throw InputError("{} is not a result, which is a general matrix in coordinate form", source.name());
     return EdgeHeader{header.next_line, !header.pattern, header.shape.rows, header.entries};
   });
+}
+
+}  // namespace
+
+GraphFormat mtx_result() {
+  return {.extension = ".mtx",
+          .make_writer = make_mtx_writer,
+          .open = open_mtx_graph,
+          .is_result = is_mtx_result,
+          .size = kEdgeLine};
 }
 
 }  // namespace rankcover

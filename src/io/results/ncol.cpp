@@ -33,14 +33,23 @@ class NcolWriter final : public StagedWriter {
   void finish(const GraphTotals& /*totals*/) override {}
 };
 
-}  // namespace
-
 std::unique_ptr<GraphWriter> make_ncol_writer(const GraphTarget& target) {
   return std::make_unique<NcolWriter>(target);
 }
 
 std::unique_ptr<GraphReader> open_ncol_graph(const std::filesystem::path& path) {
   return open_edge_lines(path, "NCOL", kNcolDialect, [](Source& /*source*/) { return EdgeHeader{}; });
+}
+
+}  // namespace
+
+GraphFormat ncol_result() {
+  return {.extension = ".ncol",
+          .make_writer = make_ncol_writer,
+          .open = open_ncol_graph,
+          .is_result = always_a_result,
+          .size = kEdgeLine,
+          .traits = {.distances = false, .weights = true, .each_edge_once = true, .names = true}};
 }
 
 }  // namespace rankcover

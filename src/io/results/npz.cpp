@@ -52,14 +52,8 @@ class NpzWriter final : public StagedWriter {
   HiddenFile* bounds_;
 };
 
-}  // namespace
-
 std::unique_ptr<GraphWriter> make_npz_writer(const GraphTarget& target) {
   return std::make_unique<NpzWriter>(target, false);
-}
-
-std::unique_ptr<GraphWriter> make_scipy_writer(const GraphTarget& target) {
-  return std::make_unique<NpzWriter>(target, true);
 }
 
 bool is_npz_result(const std::filesystem::path& path) {
@@ -80,6 +74,28 @@ std::unique_ptr<GraphReader> open_npz_graph(const std::filesystem::path& path) {
   return open_array_graph(path, {from_scipy ? "SciPy csr" : "npz"},
                           {array_in_archive(archive, "indices"),
                            if_present(from_scipy ? "data" : "distances"), if_present("indptr")});
+}
+
+std::unique_ptr<GraphWriter> make_scipy_writer(const GraphTarget& target) {
+  return std::make_unique<NpzWriter>(target, true);
+}
+
+}  // namespace
+
+GraphFormat npz_result() {
+  return {.extension = ".npz",
+          .make_writer = make_npz_writer,
+          .open = open_npz_graph,
+          .is_result = is_npz_result,
+          .size = {12, 24}};
+}
+
+GraphFormat scipy_result() {
+  return {.extension = ".csr.npz",
+          .make_writer = make_scipy_writer,
+          .open = open_npz_graph,
+          .is_result = always_a_result,
+          .size = {12, 24}};
 }
 
 }  // namespace rankcover

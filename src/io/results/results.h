@@ -1,4 +1,4 @@
-// What the files of this folder offer to the registry in graph_formats.cpp.
+// How a file of this folder describes its format to the registry in graph_formats.cpp.
 #pragma once
 
 #include "src/io/graph_reader.h"
@@ -6,19 +6,30 @@
 
 namespace rankcover {
 
-using MakeGraphWriter = std::unique_ptr<GraphWriter>(const GraphTarget& target);
-MakeGraphWriter make_npz_writer, make_scipy_writer, make_ibin_writer, make_ivecs_writer, make_csv_writer,
-    make_tsv_writer, make_standard_output_writer, make_mtx_writer, make_ncol_writer,
-    make_ann_benchmarks_writer, make_h5ad_writer;
+// Bytes for each edge.
+struct EdgeSize {
+  double finished;  // Text adds the digits of two ids.
+  double at_least;  // On disk, while the file is being written.
+  bool is_text = false;
+};
 
-using OpenGraph = std::unique_ptr<GraphReader>(const std::filesystem::path& path);
-OpenGraph open_npz_graph, open_ibin_graph, open_ivecs_graph, open_csv_graph, open_tsv_graph, open_mtx_graph,
-    open_ncol_graph, open_ann_benchmarks_graph, open_h5ad_graph;
+inline constexpr EdgeSize kEdgeLine{21, 8, true};
 
-// Whether a file with the format's extension holds a result, rather than data.
-using IsResult = bool(const std::filesystem::path& path);
-IsResult is_npz_result, is_ibin_result, is_csv_result, is_tsv_result, is_mtx_result, is_ann_benchmarks_result,
-    is_h5ad_result;
+struct GraphFormat {
+  std::string_view extension;
+  std::unique_ptr<GraphWriter> (*make_writer)(const GraphTarget&);
+  std::unique_ptr<GraphReader> (*open)(const std::filesystem::path&);
+  // Whether a file with the extension holds a result, rather than data. Null if that cannot be told.
+  bool (*is_result)(const std::filesystem::path&) = nullptr;
+  EdgeSize size;
+  GraphTraits traits{};
+  double most_radius_edges = kInfinity;
+  bool extends_input = false;  // Given an input of this format, it writes a copy with the graph added.
+};
+
+[[nodiscard]] inline bool always_a_result(const std::filesystem::path& /*path*/) { return true; }
+
+[[nodiscard]] std::unique_ptr<GraphWriter> make_standard_output_writer(const GraphTarget& target);
 
 // An HDF5 file holds data and a graph alike. This attribute tells that the graph is its point.
 inline constexpr const char* kWriterAttribute = "written-by";
