@@ -83,7 +83,6 @@ void join_in_place(OwnedRows& rows, std::vector<Bytes> messages, std::span<const
   rows.points.resize(starts.back());
   rows.ids.reserve(starts.back());
   rows.ids.resize(starts.back());
-  if (rows.ids.empty()) return;
   const std::size_t stride = rows.points[0].size();
   std::byte* bytes = rows.points.values<std::byte>().data();
   std::memmove(bytes + starts[own_rank] * stride, bytes, stayers * stride);
@@ -110,17 +109,19 @@ OwnedRows move_rows(Transport& transport, OwnedRows rows, std::span<const std::u
     order[stayers] = row;
     stayers += owners[row] == own_rank ? 1 : 0;
   }
-  rows.keep({order.data(), stayers});
+  if (stayers != owners.size()) rows.keep({order.data(), stayers});
   messages = transport.all_to_all(std::move(messages));
 
   std::vector<std::size_t> starts{0};
   for (std::size_t rank = 0; rank < messages.size(); ++rank)
     starts.push_back(starts.back() + (rank == own_rank ? stayers : rows_in(messages[rank])));
   agree(transport, [&] { check_share(starts.back()); });
-  if (is_ragged(rows.points.kind())) {
-    rows = join_ragged(rows, std::move(messages), own_rank);
-  } else {
-    join_in_place(rows, std::move(messages), starts, own_rank);
+  if (starts.back() != stayers) {
+    if (is_ragged(rows.points.kind())) {
+      rows = join_ragged(rows, std::move(messages), own_rank);
+    } else {
+      join_in_place(rows, std::move(messages), starts, own_rank);
+    }
   }
   if (std::ranges::is_sorted(rows.ids)) return rows;
   // Rows that were dealt out in turn, or have moved before, arrive interleaved.

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "coordinator/collectives.h"
+#include "coordinator/moving.h"
 #include "coordinator/own_graph.h"
 #include "coordinator/store/id_list.h"
 #include "coordinator/store/index_writer.h"
@@ -148,7 +149,7 @@ bool LiveIndex::join_shards(Holdings& held, OwnedRows& added) const {
   const Buffer<std::uint32_t> owners = join_nearest(
       geometry, added.points, gather_all(transport_, rows.gather(sample_rows(rows.ids.size(), sampled))),
       gather_all<std::uint64_t>(transport_, rows.ids.size()));
-  rows.append(send_to_parts(transport_, std::exchange(added, schema_.no_rows()), owners, ranks).front());
+  rows.append(move_rows(transport_, std::exchange(added, schema_.no_rows()), owners));
   return !lopsided(gather_all<std::uint64_t>(transport_, rows.ids.size()));
 }
 

@@ -4,6 +4,7 @@
 
 #include "coordinator/collectives.h"
 #include "coordinator/graph_search.h"
+#include "coordinator/moving.h"
 #include "coordinator/partition.h"
 #include "coordinator/zero_rows.h"
 #include "shard/locations.h"
@@ -69,35 +70,22 @@ std::vector<std::size_t> dealt_to(const Transport& transport, std::size_t count)
 
 std::vector<OwnedRows> send_to_parts(Transport& transport, OwnedRows rows,
                                      std::span<const std::uint32_t> part_of_row, std::size_t parts) {
-  const OwnedRows none = rows.gather({});
-  std::vector<std::vector<OwnedRows>> parcels(transport.size());
-  if (parts == 1) {
-    parcels[0].push_back(std::move(rows));
+  // In each round, every rank gets one of its parts.
+  const std::size_t ranks = transport.size();
+  std::vector<std::vector<Row>> rounds((parts + ranks - 1) / ranks);
+  std::vector<OwnedRows> own;
+  if (rounds.size() == 1) {
+    own.push_back(move_rows(transport, std::move(rows), part_of_row));
   } else {
-    std::vector<std::vector<Row>> members(parts);
-    for (Row row = 0; row < part_of_row.size(); ++row) members[part_of_row[row]].push_back(row);
-    for (std::size_t part = 0; part < parts; ++part)
-      parcels[part % transport.size()].push_back(rows.gather(members[part]));
-    rows = {};
-  }
-  parcels = trade(transport, std::move(parcels));
-
-  std::vector<OwnedRows> own(dealt_to(transport, parts).size(), none);
-  agree(transport, [&] {
-    for (std::size_t place = 0; place < own.size(); ++place) {
-      std::size_t size = 0;
-      for (const std::vector<OwnedRows>& parcel : parcels) size += parcel[place].ids.size();
-      check_share(size);
-      OwnedRows& joined = own[place] = std::move(parcels.front()[place]);
-      joined.points.reserve(size);
-      for (std::vector<OwnedRows>& parcel : std::span(parcels).subspan(1))
-        joined.append(std::exchange(parcel[place], {}));
-      if (std::ranges::is_sorted(joined.ids)) continue;
-      Buffer<Row> order = all_rows(size);
-      std::ranges::stable_sort(order, {}, [&](Row row) { return joined.ids[row]; });
-      joined = joined.gather(order);
+    for (Row row = 0; row < part_of_row.size(); ++row) rounds[part_of_row[row] / ranks].push_back(row);
+    for (const std::vector<Row>& members : rounds) {
+      Buffer<std::uint32_t> owners(members.size());
+      std::ranges::transform(members, owners.begin(),
+                             [&](Row row) { return static_cast<std::uint32_t>(part_of_row[row] % ranks); });
+      own.push_back(move_rows(transport, rows.gather(members), owners));
     }
-  });
+  }
+  own.resize(dealt_to(transport, parts).size());
   return own;
 }
 
