@@ -1,15 +1,13 @@
 #include "coordinator/store/shard_set.h"
 
-#include "coordinator/accuracy/calibration.h"
 #include "coordinator/collectives.h"
+#include "coordinator/moving.h"
 #include "coordinator/store/approximation.h"
 #include "coordinator/store/shard_names.h"
 #include "src/index/registry.h"
 
 namespace rankcover {
 namespace {
-
-constexpr std::uint64_t kFewestToJudge = 64;
 
 Goal goal_for(const SearchRequest& search) {
   return {.count = search.k.value_or(Goal::kAll), .radius = search.radius, .epsilon = search.epsilon};
@@ -53,7 +51,7 @@ void ShardSet::open(bool may_approximate) {
   if (!std::exchange(held_.in_shards, true)) {
     OwnedRows& rows = held_.shards.front().rows;
     const Buffer<std::uint32_t> owners = cut_evenly(*geometry_, rows, transport_.size());
-    rows = std::move(send_to_parts(transport_, std::move(rows), owners, transport_.size()).front());
+    rows = move_rows(transport_, std::move(rows), owners);
   }
 
   SearchRequest& search = held_.schema.search;
@@ -98,7 +96,6 @@ Holdings ShardSet::copy_holdings() const {
 
 void ShardSet::search_for(const SearchRequest& search) {
   held_.schema.search = search;
-  measured_.reset();
   watch_.reset();
   aim(goal_for(search));
   if (held_.rows != 0) calibrate_effort();
@@ -140,36 +137,17 @@ void ShardSet::calibrate_effort(std::uint64_t queries_at_hand) {
     }
   } else {
     goal_.effort = own.effort = calibration.effort;
-    if (queries_at_hand < kFewestToJudge) measured_ = measure_recall(transport_, shards, own, search);
-    watch_ = {.next_check = kFewestToJudge};
+    watch_.emplace(queries_at_hand < RecallWatch::kFewestToJudge
+                       ? std::optional(measure_recall(transport_, shards, own, search))
+                       : std::nullopt);
   }
   trial_fallback_rows_ += fallback_rows() - earlier;
-}
-
-// A check costs some hundreds of exact searches, so checks grow rarer, but never stop: a stream may drift.
-void ShardSet::watch_recall(const Points& queries) {
-  constexpr std::uint64_t kLongestUnchecked = 1 << 16;
-  Watch& watch = *watch_;
-  const auto count = sum_over_ranks<std::uint64_t>(transport_, queries.size());
-  watch.seen += count;
-  if (watch.seen + kFewestToJudge <= watch.next_check) return;
-  const bool gathering = count < kFewestToJudge;
-  if (gathering && queries.size() != 0) watch.recent.append(queries);
-  if (gathering && sum_over_ranks(transport_, watch.recent.size()) < kFewestToJudge) return;
-  const std::uint64_t earlier = fallback_rows();
-  const Accuracy accuracy = follow_queries(transport_, own_shards(), goal_, held_.schema.search,
-                                           gathering ? watch.recent : queries);
-  trial_fallback_rows_ += fallback_rows() - earlier;
-  if (watch.checks++ == 0) measured_.emplace();
-  *measured_ += accuracy;
-  watch.recent = {};
-  watch.next_check = watch.seen + std::min(16 * watch.seen, kLongestUnchecked);
 }
 
 void ShardSet::make_room_for(Kind kind) {
   if (!held_.schema.too_narrow_for(kind)) return;
   scatter_.reset();
-  if (watch_) watch_->recent = {};
+  if (watch_) watch_->forget_queries();
   for (std::unique_ptr<Shard>& shard : shards_) {
     earlier_work_ += shard->work();
     held_.shards.push_back({shard->copy_rows(), shard->save()});
@@ -188,7 +166,11 @@ NeighborLists ShardSet::answer(const Points& queries) {
   const bool all_directed = directed.size() == queries.size();
   const Points gathered = all_directed ? Points() : queries.gather(directed);
   const Points& searched = all_directed ? queries : gathered;
-  if (watch_) watch_recall(searched);
+  if (watch_) {
+    const std::uint64_t earlier = fallback_rows();
+    watch_->observe(transport_, own_shards(), goal_, held_.schema.search, searched);
+    trial_fallback_rows_ += fallback_rows() - earlier;
+  }
   NeighborLists found = scatter_->answer(searched, goal_);
   if (all_directed && zero_rows_->as_neighbors().empty()) return found;
 
@@ -220,10 +202,7 @@ void ShardSet::summarize(JobSummary& summary) const {
   summary.distance_evaluations = work.evaluations;
   summary.fallback_rows = work.fallback_rows - trial_fallback_rows_;
   summary.effort = goal_.effort;
-  if (!measured_) return;
-  summary.recall = measured_->recall();
-  summary.recall_of_queries = watch_ && watch_->checks != 0;
-  summary.recall_rows = static_cast<std::uint64_t>(measured_->rows);
+  if (watch_) watch_->summarize(summary);
 }
 
 }  // namespace rankcover

@@ -1,7 +1,7 @@
 // All the shards of a saved index or a data file, indexed and ready for outside queries.
 #pragma once
 
-#include "coordinator/accuracy/recall_sample.h"
+#include "coordinator/accuracy/recall_watch.h"
 #include "coordinator/job.h"
 #include "coordinator/store/holdings.h"
 #include "coordinator/store/placement.h"
@@ -16,9 +16,8 @@ class ShardSet {
   // The schema's search says what is sought. `may_approximate` lets `auto` choose an approximate index.
   ShardSet(Transport& transport, Holdings held, bool may_approximate);
 
-  // Settles the effort of an approximate index on stored rows. From then on answer() measures the recall on
-  // the queries now and again, and raises the effort if they need it. Until enough have come, the recall is
-  // the stored rows'.
+  // Settles the effort of an approximate index on stored rows. From then on a RecallWatch follows the
+  // queries.
   void calibrate_effort(std::uint64_t queries_at_hand = 0);
 
   [[nodiscard]] const Schema& schema() const { return held_.schema; }
@@ -48,7 +47,6 @@ class ShardSet {
   void open(bool may_approximate);
   [[nodiscard]] std::vector<Shard*> own_shards() const;
   [[nodiscard]] std::uint64_t fallback_rows() const;
-  void watch_recall(const Points& queries);
 
   Transport& transport_;
   Holdings held_;  // Without its rows, which the shards have.
@@ -58,14 +56,7 @@ class ShardSet {
   std::optional<Scatter> scatter_;
   std::optional<ZeroRows> zero_rows_;
   double most_cycles_ = kInfinity;  // If `auto` chose an approximate index.
-  std::optional<Accuracy> measured_;
-  struct Watch {
-    Points recent{};  // This rank's, while they are too few to judge by.
-    std::uint64_t seen = 0;
-    std::uint64_t next_check = 0;
-    std::uint64_t checks = 0;
-  };
-  std::optional<Watch> watch_;
+  std::optional<RecallWatch> watch_;
   Work earlier_work_;
   std::uint64_t trial_fallback_rows_ = 0;
 };
