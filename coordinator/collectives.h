@@ -1,6 +1,7 @@
 // What ranks do in step, on values rather than bytes.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <stdexcept>
 #include <utility>
@@ -50,6 +51,20 @@ template <class T>
   T sum{};
   for (const T& part : gather_all(transport, own)) sum += part;
   return sum;
+}
+
+template <class T>
+[[nodiscard]] T most_over_ranks(Transport& transport, const T& own) {
+  return std::ranges::max(gather_all(transport, own));
+}
+
+// All ranks' lists, end to end.
+template <class T>
+[[nodiscard]] std::vector<T> join_over_ranks(Transport& transport, const std::vector<T>& own) {
+  std::vector<T> all;
+  for (const std::vector<T>& part : gather_all(transport, own))
+    all.insert(all.end(), part.begin(), part.end());
+  return all;
 }
 
 // Rank 0's value.

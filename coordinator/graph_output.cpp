@@ -116,7 +116,7 @@ GraphOutput::GraphOutput(Transport& transport, const OutputRequest& request, con
       traits_(graph_traits(request.path)),
       drops_self_(include_self && traits_.weights),
       sink_(transport, as_written(target, request, drops_self_), std::move(names)),
-      batches_(std::ranges::max(gather_all(transport, thread_count()))) {
+      batches_(most_over_ranks(transport, thread_count())) {
   if (!needs_join(request)) return;
   join_.emplace(transport,
                 JoinRule{request.symmetry == Symmetry::kMutual,

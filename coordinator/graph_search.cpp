@@ -110,7 +110,7 @@ Answers GraphSearch::answer_from_draft(std::span<const std::uint8_t> wanted, con
   Answers answers = draft_->answers(points);
 
   std::erase_if(points, [&](Row point) { return draft_->is_full(point); });
-  if (std::ranges::max(gather_all(transport_, points.size())) == 0) return answers;
+  if (on_all_ranks(transport_, points.empty())) return answers;
   std::vector<std::uint8_t> unfilled(draft_->size());
   for (const Row point : points) unfilled[point] = 1;
   const Answers scanned = search_shards(unfilled, false, report);

@@ -80,7 +80,7 @@ std::vector<Pass> cut_passes(Transport& transport, const Shard& shard, const Lis
 // Passes thin the packets out. That costs little where keeping long lists is most of a query's work, and then
 // saves much memory, which is itself slow to come by.
 double quickest_pass(Transport& transport, const Shard& shard, const SearchRequest& search, Id total_rows) {
-  const double cycles = std::ranges::max(gather_all(transport, shard.cycles_per_query()));
+  const double cycles = most_over_ranks(transport, shard.cycles_per_query());
   const double rows_each = static_cast<double>(total_rows) / static_cast<double>(transport.size());
   if (!search.k) return std::max(0x1p23, (cycles < 5000 ? 12 : 64) * rows_each);
   return cycles < 100 * static_cast<double>(*search.k) ? std::max(0x1p24, 34 * rows_each) : kInfinity;
@@ -116,7 +116,7 @@ Schedule plan_passes(Transport& transport, const Plan& plan, Shard& shard, const
   const double quickest = std::min(most, quickest_pass(transport, shard, request.search, total_rows));
   schedule.passes = cut_passes(transport, shard, lengths, total_rows, quickest);
   // In sorted data a pass may keep only one rank busy, so there are as few as memory allows.
-  const double if_even = std::ranges::max(gather_all(transport, own / quickest));
+  const double if_even = most_over_ranks(transport, own / quickest);
   if (static_cast<double>(schedule.passes.size()) > 1 + 1.25 * if_even)
     schedule.passes = cut_passes(transport, shard, lengths, total_rows, most);
   schedule.passes.front().whole = schedule.passes.size() == 1 && room.pairs_once;
@@ -125,8 +125,8 @@ Schedule plan_passes(Transport& transport, const Plan& plan, Shard& shard, const
   double held = 0;
   for (const Pass& pass : schedule.passes)
     held = std::max(held, lengths.fill(shard, pass.begin, pass.end, kInfinity).second);
-  schedule.peak_bytes = std::ranges::max(gather_all(
-      transport, std::max(memory.peak_bytes(), room.fixed_bytes + held * room.bytes_per_neighbor)));
+  schedule.peak_bytes = most_over_ranks(
+      transport, std::max(memory.peak_bytes(), room.fixed_bytes + held * room.bytes_per_neighbor));
   return schedule;
 }
 

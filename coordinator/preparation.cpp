@@ -54,7 +54,7 @@ std::unique_ptr<Metric> prepare_metric(Transport& transport, const SearchRequest
     const ColumnCounts counts = pool_counts(transport, count_columns(points));
     agree(transport, [&] { apply_tfidf(points, counts, data.total_rows, data.rows.ids); });
   }
-  metric->set_longest(std::ranges::max(gather_all(transport, metric->measure_longest(points))));
+  metric->set_longest(most_over_ranks(transport, metric->measure_longest(points)));
   return metric;
 }
 

@@ -48,7 +48,7 @@ class Trials {
       const auto* index = dynamic_cast<const ApproximateIndex*>(shard->chosen().index.get());
       return index == nullptr || index->exhausted_by(goal_);
     });
-    if (std::ranges::min(gather_all(transport_, exhausted ? 1 : 0)) == 1) return {{effort, kInfinity}, -1};
+    if (on_all_ranks(transport_, exhausted)) return {{effort, kInfinity}, -1};
     const double before = cycles();
     const Accuracy accuracy = sample_.judge(sample_.search(goal_.effort));
     const Calibration calibration{effort, (cycles() - before) / static_cast<double>(sample_.size())};

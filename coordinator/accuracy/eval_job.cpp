@@ -155,7 +155,7 @@ class EvalJob {
     for_each_batch(metric, [&](const OwnedRows& /*queries*/, NeighborLists& found, double /*done*/) {
       for (const Neighbor& neighbor : found.neighbors) longest = std::max(longest, neighbor.distance);
     });
-    return std::ranges::max(gather_all(transport_, longest));
+    return most_over_ranks(transport_, longest);
   }
 
   // A union or mutual graph also has rows of different lengths.
@@ -178,8 +178,7 @@ class EvalJob {
     const std::size_t most_each = sizeof(Neighbor) * std::max(listed, goal_.by_radius() ? 1 : goal_.count) +
                                   queries().points.bytes().size() / (queries().ids.size() + 1);
     std::size_t size = goal_.by_radius() ? 32 : kBatchBytes;
-    for (std::size_t first = 0; std::ranges::max(gather_all(transport_, judged_.size() - first)) != 0;
-         size *= 64) {
+    for (std::size_t first = 0; most_over_ranks(transport_, judged_.size() - first) != 0; size *= 64) {
       size = std::min({size, 1 + kBatchBytes / most_each, judged_.size() - first});
       const OwnedRows batch =
           queries().gather(std::span(judged_).subspan(std::exchange(first, first + size), size));

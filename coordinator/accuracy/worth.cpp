@@ -39,7 +39,7 @@ double tried_exact_cycles(Transport& transport, const Shard& shard) {
     cycles = scans ? rows * chosen.space->cycles_per_pair() * (chosen.pairs_once ? kOnceShare : 1)
                    : chosen.cycles_per_query;
   }
-  return std::ranges::max(gather_all(transport, cycles));
+  return most_over_ranks(transport, cycles);
 }
 
 bool approximation_may_pay(double exact_cycles, const Setting& setting) {

@@ -8,7 +8,7 @@ namespace rankcover {
 void for_each_answer(Transport& transport, ShardSet& shards, const Points& points, std::span<const Row> rows,
                      std::size_t list_length, JobObserver& observer, const TakeList& take) {
   const std::size_t size = round_up((std::size_t{1} << 20) / (32 + list_length), kLanes);
-  const std::size_t most = std::ranges::max(gather_all(transport, rows.size()));
+  const std::size_t most = most_over_ranks(transport, rows.size());
   for (std::size_t first = 0; first < most; first += size) {
     observer.progress("searching", static_cast<double>(first) / static_cast<double>(most));
     const std::span<const Row> batch = rows.first(std::min(size, rows.size()));

@@ -1,7 +1,7 @@
 #include "coordinator/analysis/covers.h"
 
 #include "coordinator/analysis/drawn_rows.h"
-#include "coordinator/analysis/joining.h"
+#include "coordinator/collectives.h"
 #include "src/core/parallel.h"
 #include "src/distance/numbering.h"
 #include "src/index/approximate/lists.h"
@@ -92,7 +92,7 @@ std::vector<DoublingScale> measure_doubling(Transport& transport, ShardSet& shar
     const std::size_t count = count_cover(ruler, stored, places, std::ldexp(0.5, scale));
     covers[i] = {scale, static_cast<std::uint32_t>(members.size()), static_cast<std::uint32_t>(count)};
   });
-  return doubling_by_scale(join_over(transport, covers), std::min(ball_centres, sample.ids.size()));
+  return doubling_by_scale(join_over_ranks(transport, covers), std::min(ball_centres, sample.ids.size()));
 }
 
 }  // namespace rankcover

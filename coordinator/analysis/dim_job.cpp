@@ -3,7 +3,7 @@
 #include "coordinator/analysis/batches.h"
 #include "coordinator/analysis/covers.h"
 #include "coordinator/analysis/drawn_rows.h"
-#include "coordinator/analysis/joining.h"
+#include "coordinator/collectives.h"
 #include "src/analysis/local_dimension.h"
 #include "src/core/error.h"
 #include "src/core/parallel.h"
@@ -107,10 +107,10 @@ class DimJob {
       own.local.insert(own.local.end(), some.local.begin(), some.local.end());
       own.pairs.add(some.pairs.shells());
     }
-    dimensions.expansions = join_over(transport_, own.expansions);
-    dimensions.local = join_over(transport_, own.local);
+    dimensions.expansions = join_over_ranks(transport_, own.expansions);
+    dimensions.local = join_over_ranks(transport_, own.local);
     PairCounts pairs;
-    pairs.add(join_over(transport_, own.pairs.shells()));
+    pairs.add(join_over_ranks(transport_, own.pairs.shells()));
     dimensions.correlation = pairs.correlation();
   }
 

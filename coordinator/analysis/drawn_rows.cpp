@@ -1,6 +1,6 @@
 #include "coordinator/analysis/drawn_rows.h"
 
-#include "coordinator/analysis/joining.h"
+#include "coordinator/collectives.h"
 
 namespace rankcover {
 namespace {
@@ -42,7 +42,7 @@ OwnedRows draw_rows(Transport& transport, const ShardSet& shards, std::size_t co
   std::vector<Id> ids;
   std::ranges::copy_if(shard.ids(), std::back_inserter(ids),
                        [&](Id id) { return static_cast<double>(lot(id)) <= share * 0x1p64; });
-  ids = join_over(transport, ids);
+  ids = join_over_ranks(transport, ids);
   std::ranges::sort(ids, {}, lot);
   ids.resize(std::min(count, ids.size()));
   return {join_by_place(gather_all(transport, copy_stored(shard, ids))), {ids.begin(), ids.end()}};

@@ -78,7 +78,7 @@ class InfluenceBuilder {
       least = std::min(least, neighbor.distance);
       most = std::max(most, neighbor.distance);
     }
-    return {std::ranges::min(gather_all(transport_, least)), std::ranges::max(gather_all(transport_, most))};
+    return {std::ranges::min(gather_all(transport_, least)), most_over_ranks(transport_, most)};
   }
 
   // Calls `visit(lister, listed, distance)`. Listing a labelled row makes no edge, but may make one mutual.

@@ -117,7 +117,7 @@ class SweepJob {
     const auto start = std::chrono::steady_clock::now();
     step();
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-    return std::ranges::max(gather_all(transport_, taken.count()));
+    return most_over_ranks(transport_, taken.count());
   }
 
   // All that `query` does between reading the rows and searching counts as building.

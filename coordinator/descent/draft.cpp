@@ -105,7 +105,7 @@ void Draft::in_pieces(std::span<const Row> points, std::size_t numbers,
   constexpr double kBytes = 1 << 25;
   const double each = 4 * static_cast<double>(numbers) +
                       row_bytes_ * static_cast<double>(std::min(transport_.size() - 1, numbers));
-  const std::size_t most = std::ranges::max(gather_all(transport_, points.size()));
+  const std::size_t most = most_over_ranks(transport_, points.size());
   const auto pieces =
       static_cast<std::size_t>(std::ceil(static_cast<double>(most) / std::max(256.0, kBytes / each)));
   for (std::size_t piece = 0; piece < pieces; ++piece) {

@@ -24,7 +24,7 @@ GraphJoin::GraphJoin(Transport& transport, const JoinRule& rule, const GraphTarg
     : transport_(transport),
       rule_(rule),
       rows_(*target.shape.rows),
-      threads_(std::ranges::max(gather_all(transport, thread_count()))),
+      threads_(most_over_ranks(transport, thread_count())),
       bucket_rows_(rows_per_bucket(target.shape, transport.size())),
       rounds_(1 + rows_ / (bucket_rows_ * threads_ * transport.size())),
       buckets_(rounds_ * threads_,

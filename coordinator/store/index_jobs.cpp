@@ -72,11 +72,9 @@ class Change {
       }
     });
     std::vector<Id> present;
-    for (const auto& some : gather_all(transport_, found)) {
-      for (const auto& [number, ids] : some) {
-        sizes_[number] -= ids.size();
-        present.insert(present.end(), ids.begin(), ids.end());
-      }
+    for (const auto& [number, ids] : join_over_ranks(transport_, found)) {
+      sizes_[number] -= ids.size();
+      present.insert(present.end(), ids.begin(), ids.end());
     }
     agree(transport_, [&] { refuse_absent(listed, std::move(present), file); });
     added_ = manifest_.schema.no_rows();

@@ -79,9 +79,7 @@ void IndexWriter::write_some(Manifest& manifest, const Geometry& geometry,
       observer_.progress("writing shards", static_cast<double>(place + 1) / static_cast<double>(own.size()));
     }
   });
-  for (const auto& some : gather_all(transport_, written)) {
-    for (const auto& [number, entry] : some) manifest.shards[number] = entry;
-  }
+  for (const auto& [number, entry] : join_over_ranks(transport_, written)) manifest.shards[number] = entry;
 }
 
 ShardEntry IndexWriter::write_shard(const Manifest& manifest, const Geometry& geometry, std::size_t number,

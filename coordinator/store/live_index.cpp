@@ -89,8 +89,7 @@ Id LiveIndex::add(LoadedData data) {
 }
 
 void LiveIndex::remove(std::vector<Id> ids) {
-  for (const std::vector<Id>& some : gather_all(transport_, std::exchange(ids, {})))
-    ids.insert(ids.end(), some.begin(), some.end());
+  ids = join_over_ranks(transport_, ids);
   std::ranges::sort(ids);
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
 
@@ -102,9 +101,7 @@ void LiveIndex::remove(std::vector<Id> ids) {
       own.push_back(place);
   }
   std::vector<std::uint8_t> present(ids.size());
-  for (const std::vector<std::size_t>& places : gather_all(transport_, own)) {
-    for (const std::size_t place : places) present[place] = 1;
-  }
+  for (const std::size_t place : join_over_ranks(transport_, own)) present[place] = 1;
   agree(transport_, [&] {
     const auto absent = std::ranges::find(present, 0);
     if (absent == present.end()) return;
@@ -209,7 +206,7 @@ JobSummary LiveIndex::answer(LoadedData queries, const SearchRequest& asked,
 
   const std::size_t own_batches =
       1 + static_cast<std::size_t>((each + 1) * static_cast<double>(points.size()) / kNeighborsPerBatch);
-  const std::size_t batches = std::ranges::max(gather_all(transport_, own_batches));
+  const std::size_t batches = most_over_ranks(transport_, own_batches);
   if (batches == 1) {
     take(shards_->answer(points));
   } else {

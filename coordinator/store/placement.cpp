@@ -14,7 +14,7 @@ namespace rankcover {
 
 Geometry::Geometry(Transport& transport, const Schema& schema, double longest, OwnedRows sample,
                    std::uint64_t total_rows, const PrincipalAxes* axes)
-    : metric_(schema.metric()), longest_(std::ranges::max(gather_all(transport, longest))) {
+    : metric_(schema.metric()), longest_(most_over_ranks(transport, longest)) {
   metric_->set_longest(longest_);
   agree(transport, [&] { make_searchable(schema, *metric_, sample); });
   plan_.emplace(*metric_, std::move(sample), total_rows);

@@ -57,8 +57,7 @@ Scatter::Scatter(Transport& transport, const Chart& chart, std::span<const std::
     if (!alone && shards[place]->points().size() != 0)
       own.push_back({transport.rank(), place, shards[place]->bounding_box()});
   }
-  for (const std::vector<Address>& some : gather_all(transport, own))
-    addresses_.insert(addresses_.end(), some.begin(), some.end());
+  addresses_ = join_over_ranks(transport, own);
   for (const Address& address : addresses_) most_places_ = std::max(most_places_, address.place + 1);
 }
 

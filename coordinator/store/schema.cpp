@@ -120,7 +120,7 @@ void check_indexable(SearchRequest search) {
 void narrow(Points& points) { narrow_to(points, narrowest_kind(points)); }
 
 void narrow_together(Transport& transport, Points& points) {
-  narrow_to(points, std::ranges::max(gather_all(transport, narrowest_kind(points))));
+  narrow_to(points, most_over_ranks(transport, narrowest_kind(points)));
 }
 
 LoadedData load_for_index(Transport& transport, const InputRequest& input, Schema& schema,
