@@ -6,6 +6,7 @@
 #include "src/io/file_name.h"
 #include "src/io/graph_writer.h"
 #include "src/io/output/number_text.h"
+#include "src/io/output/standard_output.h"
 
 namespace rankcover {
 namespace {
@@ -53,10 +54,7 @@ void TextOutputs::append(const std::filesystem::path& path, const std::string& t
     parts[0] = text;
     parts = trade(transport_, std::move(parts));
     return agree(transport_, [&] {
-      for (const std::string& part : parts) {
-        if (std::fwrite(part.data(), 1, part.size(), stdout) != part.size() || std::fflush(stdout) != 0)
-          throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
-      }
+      for (const std::string& part : parts) print_now(part);
     });
   }
   File& file = files_.at(path);

@@ -8,6 +8,7 @@
 #include "coordinator/store/shard_set.h"
 #include "src/core/error.h"
 #include "src/core/sampling.h"
+#include "src/io/output/standard_output.h"
 
 namespace rankcover {
 namespace {
@@ -153,8 +154,7 @@ class QueryJob {
     for (const Row& row : rows) {
       answer({&row, 1});
       agree(transport_, [&] {
-        if (transport_.rank() == 0 && (std::fputc('\n', stdout) == EOF || std::fflush(stdout) != 0))
-          throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+        if (transport_.rank() == 0) print_now("\n");
       });
     }
   }

@@ -1,10 +1,7 @@
 // A graph as .csv or .tsv, or as CSV on standard output: a header, then source, target and distance.
-#include <cerrno>
-#include <cstdio>
-#include <system_error>
-
 #include "src/io/file_name.h"
 #include "src/io/output/staged_writer.h"
+#include "src/io/output/standard_output.h"
 #include "src/io/results/edge_lines.h"
 #include "src/io/results/results.h"
 #include "src/io/text/cells.h"
@@ -37,12 +34,11 @@ class EdgeListWriter final : public StagedWriter {
   std::string header_;
 };
 
-// Another program may be waiting for each batch, so nothing is held back.
 class StandardOutputWriter final : public GraphWriter {
  public:
   explicit StandardOutputWriter(bool named) : named_(named) {}
 
-  void create() override { print(std::as_bytes(std::span<const char>(header_of(',')))); }
+  void create() override { print_now(header_of(',')); }
   void open() override {}
   std::vector<std::filesystem::path> hidden_files() const override { return {}; }
   std::vector<Layer> sections() const override { return {Layer::kDistances}; }
@@ -50,17 +46,12 @@ class StandardOutputWriter final : public GraphWriter {
     encode_edge_list(batch, ',', named_, out);
   }
   void write(std::size_t /*section*/, std::uint64_t /*offset*/, const Bytes& bytes) const override {
-    print(bytes);
+    print_now(bytes);
   }
   void close() override {}
   void commit(const GraphTotals& /*totals*/) override {}
 
  private:
-  static void print(std::span<const std::byte> bytes) {
-    if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size() || std::fflush(stdout) != 0)
-      throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
-  }
-
   bool named_;
 };
 
