@@ -3,8 +3,8 @@
 #include "src/core/sampling.h"
 #include "src/distance/spaces/vector_spaces.h"
 #include "src/index/approximate/quick_space.h"
-#include "src/index/likeliest.h"
 #include "src/index/registry.h"
+#include "src/index/scan.h"
 #include "src/index/search.h"
 
 namespace rankcover {
@@ -128,7 +128,7 @@ void consider_reference_tree(ChosenIndex& chosen, Cost& cost, const IndexInputs&
       2000 + 4 * static_cast<double>(in.goal.by_radius() ? kRadiusTrialCount : in.goal.count))
     return;
   ChosenIndex tree{.name = "cover", .space = in.metric.make_space(in.points), .index = nullptr, .trials = {}};
-  tree.index = build_cover_tree(*tree.space, {Spec(tree.name)});
+  tree.index = find_index(tree.name).build(*tree.space, {Spec(tree.name)});
   const Cost tree_cost = run_trial(tree, in.goal, spent);
   if (tree_cost.tile_pairs >= cost.single_pairs) return;
   chosen = std::move(tree);
@@ -178,8 +178,7 @@ bool worth_trying(const Candidate& candidate, const ChosenIndex& best, const Cos
 ChosenIndex choose_by_trial(Blueprint blueprint, const IndexInputs& inputs) {
   const Spec& spec = blueprint.spec;
   const bool automatic = spec.name() == kAutoIndex;
-  const IndexEntry& entry =
-      find_index(automatic ? likeliest_index(inputs.points, inputs.metric, inputs.goal) : spec.name());
+  const IndexEntry& entry = automatic ? likeliest_index(inputs.metric) : find_index(spec.name());
   if (blueprint.earlier != nullptr && blueprint.earlier->choice.name != entry.name)
     blueprint.earlier = nullptr;
   if (blueprint.purpose == Purpose::kSaving) blueprint.purpose = Purpose::kQueries;

@@ -5,7 +5,7 @@
 #include "src/core/sampling.h"
 #include "src/distance/kernels/sparse_sweep.h"
 #include "src/distance/spaces/postings.h"
-#include "src/index/builders.h"
+#include "src/index/index_entry.h"
 #include "src/index/unrelated_rows.h"
 
 namespace rankcover {
@@ -194,10 +194,19 @@ class Inverted final : public Index {
   Buffer<float> frequent_lengths_;  // Of each row's weights in those columns.
 };
 
-}  // namespace
-
 std::unique_ptr<Index> build_inverted(const Space& space, const Blueprint& /*blueprint*/) {
   return std::make_unique<Inverted>(dynamic_cast<const SparseSpace&>(space));
+}
+
+bool has_sparse_rows(const Metric& metric) { return dynamic_cast<const SparseMetric*>(&metric) != nullptr; }
+
+}  // namespace
+
+IndexEntry inverted_index() {
+  return {.name = "inverted",
+          .build = build_inverted,
+          .needs = {"sparse rows", has_sparse_rows},
+          .takes_sketch = false};
 }
 
 }  // namespace rankcover

@@ -5,7 +5,7 @@
 #include "src/core/sampling.h"
 #include "src/distance/kernels/columns.h"
 #include "src/index/box_regions.h"
-#include "src/index/builders.h"
+#include "src/index/index_entry.h"
 
 namespace rankcover {
 namespace {
@@ -187,8 +187,6 @@ std::unique_ptr<Index> freeze_kd_tree(const Space& space, std::vector<std::uint8
                                   std::move(leaf_sizes));
 }
 
-}  // namespace
-
 // After any change, a new tree costs little more than mending the old one, and is better.
 std::unique_ptr<Index> build_kd_tree(const Space& space, const Blueprint& blueprint) {
   const EarlierIndex* earlier = blueprint.earlier;
@@ -207,5 +205,9 @@ std::unique_ptr<Index> build_kd_tree(const Space& space, const Blueprint& bluepr
   }
   return freeze_kd_tree(space, std::move(nodes.leaf_sizes), std::move(leaves), std::move(nodes.boxes));
 }
+
+}  // namespace
+
+IndexEntry kd_index() { return {.name = "kd", .build = build_kd_tree, .needs = kNeedsCoordinates}; }
 
 }  // namespace rankcover

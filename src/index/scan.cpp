@@ -1,5 +1,7 @@
 // Every query against every tile.
-#include "src/index/builders.h"
+#include "src/index/scan.h"
+
+#include "src/index/index_entry.h"
 
 namespace rankcover {
 namespace {
@@ -36,5 +38,7 @@ std::unique_ptr<Index> build_scan_in_order(const Space& space, std::unique_ptr<I
   other.reset();
   return std::make_unique<Scan>(space, order);
 }
+
+IndexEntry scan_index() { return {.name = "scan", .build = build_scan}; }
 
 }  // namespace rankcover

@@ -4,7 +4,6 @@
 
 #include "src/core/error.h"
 #include "src/distance/tfidf.h"
-#include "src/index/likeliest.h"
 #include "tests/distance/naive_search.h"
 
 namespace rankcover::naive {
@@ -119,7 +118,7 @@ TEST_P(SparseMetrics, InvertedListsAreExactAcrossBlocksOfRows) {
   const Problem given = problem(stored, random_rows(dice_, 8, 8, 300, value));
   const std::unique_ptr<Space> space = given.metric->make_space(given.stored);
   const std::vector<double> no_bounds(given.queries.size(), kInfinity);
-  expect_answers(*space, *build_inverted(*space, {Spec("inverted")}), {.count = 10},
+  expect_answers(*space, *find_index("inverted").build(*space, {Spec("inverted")}), {.count = 10},
                  rank_all(given, given.queries),
                  [&](const SearchTask& task) { return search_outside(task, given.queries, no_bounds); });
 }
@@ -130,7 +129,7 @@ TEST_P(SparseMetrics, MassTiesGoToTheSmallestRowsInLinearWork) {
   const Problem given = problem(rows, {});
   const Goal goal{.count = 4};
   const std::unique_ptr<Space> space = given.metric->make_space(given.stored);
-  const IndexEntry& entry = find_index(likeliest_index(given.stored, *given.metric, goal));
+  const IndexEntry& entry = likeliest_index(*given.metric);
   Answers expected(rows.size());
   for (Row row = 0; row < rows.size(); ++row) {
     const auto expect = [&](Row other) {

@@ -10,7 +10,7 @@ namespace {
 using Words = std::vector<std::uint32_t>;
 
 // The cells of a grid with `bits` on each axis, by their keys. Each step is shifted up by `shift`.
-std::map<Words, Words> cells_by_key(CellBlock (*curve)(CellBlock, std::size_t), std::size_t axes,
+std::map<Words, Words> cells_by_key(CellBlock (*curve)(const CellBlock&, std::size_t), std::size_t axes,
                                     std::size_t bits, std::size_t shift) {
   std::map<Words, Words> cells;
   for (std::uint32_t first = 0; first >> axes * bits == 0; first += kLanes) {

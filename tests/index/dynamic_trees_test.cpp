@@ -98,7 +98,8 @@ Points lattice_rows(std::size_t rows, std::size_t columns) {
 }
 
 std::string with_small_nodes(std::string_view name, int size) {
-  const bool paged = find_index(name).parameters.find("fanout") != std::string_view::npos;
+  const bool paged =
+      std::ranges::count(find_index(name).parameters, std::string_view("fanout"), &IndexParameter::name) != 0;
   const std::string text = std::to_string(size);
   return std::string(name) + ":leaf=" + text + (paged ? ",fanout=" + text : "");
 }

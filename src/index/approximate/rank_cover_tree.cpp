@@ -3,8 +3,9 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "src/core/error.h"
 #include "src/core/random.h"
-#include "src/index/builders.h"
+#include "src/index/index_entry.h"
 
 namespace rankcover {
 namespace {
@@ -13,6 +14,11 @@ constexpr Row kNoParent = EarlierIndex::kRemoved;
 // Families of about this size fill a tile well.
 constexpr double kUsualRate = 48;
 constexpr double kUsualBuildCoverage = 8;
+
+void check_height_or_rate(const Spec& spec) {
+  if (spec.number("height") && spec.number("rate"))
+    throw InputError("--index: give height or rate; each sets the other");
+}
 
 }  // namespace
 
@@ -146,8 +152,16 @@ Work RankCoverTree::descend(const QuerySet& queries, Goal goal, std::size_t last
   return work += visit_buckets(queries, visitors, *levels_[level].families, lists);
 }
 
-std::unique_ptr<Index> build_rank_cover_tree(const Space& space, const Blueprint& blueprint) {
-  return std::make_unique<RankCoverTree>(space, blueprint);
+IndexEntry rct_index() {
+  return {.name = "rct",
+          .build = construct_index<RankCoverTree>,
+          .bytes_per_row = fixed_bytes<32>,
+          .parameters = {{"height", 1, 32, true},
+                         {"rate", 2, 1e9},
+                         {"build", 1, kMostEffort},
+                         {"coverage", 1, kMostEffort}},
+          .check = check_height_or_rate,
+          .effort = "coverage"};
 }
 
 }  // namespace rankcover

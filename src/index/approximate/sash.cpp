@@ -1,7 +1,7 @@
 #include "src/index/approximate/sash.h"
 
 #include "src/distance/kernels/selection.h"
-#include "src/index/builders.h"
+#include "src/index/index_entry.h"
 #include "src/index/shuffle.h"
 
 namespace rankcover {
@@ -25,6 +25,10 @@ void keep_distinct(Buffer<Row>& rows, std::size_t all) {
   }
   rows.resize(kept);
   for (const Row row : rows) seen[row / 64] = 0;
+}
+
+double sash_bytes(const IndexLoad& load) {
+  return 48 + 16 * load.spec.number("parents").value_or(kUsualParents);
 }
 
 }  // namespace
@@ -239,8 +243,13 @@ Work Sash::propose(const QuerySet& queries, Goal goal, NearLists& lists) const {
   });
 }
 
-std::unique_ptr<Index> build_sash(const Space& space, const Blueprint& blueprint) {
-  return std::make_unique<Sash>(space, blueprint);
+IndexEntry sash_index() {
+  return {.name = "sash",
+          .build = construct_index<Sash>,
+          .bytes_per_row = sash_bytes,
+          .parameters = {{"parents", 1, 32, true}, {"build", 1, kMostEffort}, {"effort", 0.01, kMostEffort}},
+          .effort = "effort",
+          .effort_step = 1.0 / 16};
 }
 
 }  // namespace rankcover

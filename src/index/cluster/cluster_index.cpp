@@ -3,9 +3,9 @@
 // the coordinates, and measures the best of those on all.
 #include "src/distance/numbering.h"
 #include "src/index/approximate/approximate_index.h"
-#include "src/index/builders.h"
 #include "src/index/cluster/centroids.h"
 #include "src/index/cluster/leading_coordinates.h"
+#include "src/index/index_entry.h"
 #include "src/index/shuffle.h"
 
 namespace rankcover {
@@ -163,10 +163,29 @@ class ClusterIndex final : public ApproximateIndex {
   Work construction_;
 };
 
+bool has_euclidean_coordinates(const Metric& metric) {
+  const auto* vectors = dynamic_cast<const VectorMetric*>(&metric);
+  return vectors != nullptr && vectors->geometry().norm == Norm::kSquares &&
+         vectors->geometry().periods.empty();
+}
+
+// The prefixes, as floats and in tiles.
+double cluster_bytes(const IndexLoad& load) {
+  return 24 + 6 * std::min(load.spec.number("prefix").value_or(kUsualPrefix),
+                           static_cast<double>(load.columns) / 3);
+}
+
 }  // namespace
 
-std::unique_ptr<Index> build_cluster_index(const Space& space, const Blueprint& blueprint) {
-  return std::make_unique<ClusterIndex>(space, blueprint);
+IndexEntry cluster_index() {
+  return {.name = "cluster",
+          .build = construct_index<ClusterIndex>,
+          .needs = {"dense rows under a Euclidean norm", has_euclidean_coordinates},
+          .bytes_per_row = cluster_bytes,
+          .parameters = {{"clusters", 1, 65536, true},
+                         {"prefix", 1, 192, true},
+                         {"probes", 1, kMostEffort, true}},
+          .effort = "probes"};
 }
 
 }  // namespace rankcover

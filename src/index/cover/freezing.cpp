@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "src/index/ball_regions.h"
-#include "src/index/builders.h"
 #include "src/index/cover/cover_tree.h"
+#include "src/index/index_entry.h"
 #include "src/index/state_only.h"
 
 namespace rankcover {
@@ -123,6 +123,12 @@ CoverTree make_cover_tree(const Space& space, const Blueprint& blueprint) {
   return tree;
 }
 
+std::unique_ptr<Index> build_cover_tree(const Space& space, const Blueprint& blueprint) {
+  const CoverTree tree = make_cover_tree(space, blueprint);
+  if (blueprint.purpose == Purpose::kSaving) return std::make_unique<StateOnly>(state_of(tree, space));
+  return freeze_cover_tree(space, tree, state_of(tree, space));
+}
+
 }  // namespace
 
 std::unique_ptr<Index> freeze_cover_tree(const Space& space, const CoverTree& tree, IndexState state) {
@@ -135,10 +141,11 @@ std::unique_ptr<Index> freeze_cover_tree(const Space& space, const CoverTree& tr
                                                    std::move(state));
 }
 
-std::unique_ptr<Index> build_cover_tree(const Space& space, const Blueprint& blueprint) {
-  const CoverTree tree = make_cover_tree(space, blueprint);
-  if (blueprint.purpose == Purpose::kSaving) return std::make_unique<StateOnly>(state_of(tree, space));
-  return freeze_cover_tree(space, tree, state_of(tree, space));
+IndexEntry cover_index() {
+  return {.name = "cover",
+          .build = build_cover_tree,
+          .needs = kNeedsTriangleInequality,
+          .parameters = {{"base", 1.1, 16}}};
 }
 
 }  // namespace rankcover

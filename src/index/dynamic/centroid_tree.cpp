@@ -1,9 +1,8 @@
 // The SS-tree of White and Jain, and the SR-tree of Katayama and Satoh. Both put a row under the nearest
 // centroid, reinsert as the R*-tree does, and split where the variance is highest. They differ only in what a
 // search sees: a sphere around the centroid, or that sphere cut down to a box.
-#include "src/index/builders.h"
 #include "src/index/dynamic/coordinates.h"
-#include "src/index/dynamic/freezing.h"
+#include "src/index/dynamic/dynamic_entry.h"
 
 namespace rankcover {
 namespace {
@@ -107,12 +106,10 @@ class CentroidTree final : public DynamicTree {
 
 }  // namespace
 
-std::unique_ptr<Index> build_ss_tree(const Space& space, const Blueprint& blueprint) {
-  return build_dynamic<CentroidTree>(space, blueprint, Update::kMend, freeze_spheres);
-}
+IndexEntry ss_tree_index() { return dynamic_entry<CentroidTree>("ss", Update::kMend, freeze_spheres); }
 
-std::unique_ptr<Index> build_sr_tree(const Space& space, const Blueprint& blueprint) {
-  return build_dynamic<CentroidTree>(space, blueprint, Update::kMend, freeze_spheres_and_boxes);
+IndexEntry sr_tree_index() {
+  return dynamic_entry<CentroidTree>("sr", Update::kMend, freeze_spheres_and_boxes);
 }
 
 }  // namespace rankcover

@@ -1,15 +1,14 @@
 // A B-tree on the rows' positions along the Z-order or the Hilbert curve. A node is an interval of the curve,
 // which a search sees as the union of the boxes below it.
 #include "src/core/parallel.h"
-#include "src/index/builders.h"
 #include "src/index/dynamic/coordinates.h"
 #include "src/index/dynamic/curves.h"
-#include "src/index/dynamic/freezing.h"
+#include "src/index/dynamic/dynamic_entry.h"
 
 namespace rankcover {
 namespace {
 
-using Curve = CellBlock (*)(CellBlock, std::size_t);
+using Curve = CellBlock (*)(const CellBlock&, std::size_t);
 
 // A node's tag is the row whose key begins its interval.
 class CurveTree final : public DynamicTree {
@@ -121,8 +120,8 @@ std::unique_ptr<Index> freeze_curve_tree(const Space& space, const Spec& /*spec*
 
 }  // namespace
 
-std::unique_ptr<Index> build_curve_tree(const Space& space, const Blueprint& blueprint) {
-  return build_dynamic<CurveTree>(space, blueprint, Update::kRegrow, freeze_curve_tree);
-}
+IndexEntry z_order_index() { return dynamic_entry<CurveTree>("zorder", Update::kRegrow, freeze_curve_tree); }
+
+IndexEntry hilbert_index() { return dynamic_entry<CurveTree>("hilbert", Update::kRegrow, freeze_curve_tree); }
 
 }  // namespace rankcover

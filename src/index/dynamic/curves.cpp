@@ -10,7 +10,7 @@ constexpr std::uint32_t spread_bit(std::uint32_t value, std::size_t bit) { retur
 
 }  // namespace
 
-CellBlock z_order_keys(CellBlock steps, std::size_t axes) {
+CellBlock z_order_keys(const CellBlock& steps, std::size_t axes) {
   CellBlock keys{};
   for (std::size_t digit = 0; digit < kStepBits * axes; ++digit) {
     PerLane<std::uint32_t>& words = keys[digit / kStepBits];
@@ -24,7 +24,8 @@ CellBlock z_order_keys(CellBlock steps, std::size_t axes) {
 
 // Skilling's method. From the coarsest level down, the finer bits are mirrored or change axes so that each
 // cell is seen as the curve enters it. The interleaved bits are then the Gray code of the position.
-CellBlock hilbert_keys(CellBlock steps, std::size_t axes) {
+CellBlock hilbert_keys(const CellBlock& cells, std::size_t axes) {
+  CellBlock steps = cells;
   for (std::size_t bit = kStepBits - 1; bit > 0; --bit) {
     const std::uint32_t finer = (1U << bit) - 1;
     for (std::uint32_t& first : steps[0]) first ^= finer & spread_bit(first, bit);

@@ -9,7 +9,7 @@ namespace rankcover {
 using CellBlock = std::array<PerLane<std::uint32_t>, Chart::kMostAxes>;
 
 // Both turn cells' steps into their keys, which have as many words, the most significant first.
-[[nodiscard]] CellBlock z_order_keys(CellBlock steps, std::size_t axes);
-[[nodiscard]] CellBlock hilbert_keys(CellBlock steps, std::size_t axes);
+[[nodiscard]] CellBlock z_order_keys(const CellBlock& steps, std::size_t axes);
+[[nodiscard]] CellBlock hilbert_keys(const CellBlock& cells, std::size_t axes);
 
 }  // namespace rankcover

@@ -1,8 +1,7 @@
 // Henrich's LSDh-tree: a k-d directory over buckets, each split by a local decision. Besides its cell, a
 // node knows roughly where in it the rows lie.
-#include "src/index/builders.h"
 #include "src/index/dynamic/coordinates.h"
-#include "src/index/dynamic/freezing.h"
+#include "src/index/dynamic/dynamic_entry.h"
 #include "src/index/shuffle.h"
 
 namespace rankcover {
@@ -97,8 +96,10 @@ std::unique_ptr<Index> freeze_lsd_tree(const Space& space, const Spec& /*spec*/,
 
 }  // namespace
 
-std::unique_ptr<Index> build_lsd_tree(const Space& space, const Blueprint& blueprint) {
-  return build_dynamic<LsdTree>(space, blueprint, Update::kRegrow, freeze_lsd_tree);
+IndexEntry lsd_index() {
+  IndexEntry entry = dynamic_entry<LsdTree>("lsdh", Update::kRegrow, freeze_lsd_tree);
+  entry.parameters = {kLeafParameter};
+  return entry;
 }
 
 }  // namespace rankcover

@@ -1,6 +1,5 @@
 // The M-tree of Ciaccia, Patella and Zezula: a balanced tree of balls, which needs only a metric.
-#include "src/index/builders.h"
-#include "src/index/dynamic/freezing.h"
+#include "src/index/dynamic/dynamic_entry.h"
 #include "src/index/row_lengths.h"
 
 namespace rankcover {
@@ -128,8 +127,10 @@ class MTree final : public DynamicTree {
 
 }  // namespace
 
-std::unique_ptr<Index> build_m_tree(const Space& space, const Blueprint& blueprint) {
-  return build_dynamic<MTree>(space, blueprint, Update::kMend, freeze_balls);
+IndexEntry m_tree_index() {
+  IndexEntry entry = dynamic_entry<MTree>("mtree", Update::kMend, freeze_balls);
+  entry.needs = kNeedsTriangleInequality;
+  return entry;
 }
 
 }  // namespace rankcover

@@ -1,8 +1,7 @@
 // The region quadtree, after Finkel and Bentley. A full cell divides into 2^m equal cells, of which only
 // those with rows exist.
-#include "src/index/builders.h"
 #include "src/index/dynamic/coordinates.h"
-#include "src/index/dynamic/freezing.h"
+#include "src/index/dynamic/dynamic_entry.h"
 
 namespace rankcover {
 namespace {
@@ -54,8 +53,14 @@ std::unique_ptr<Index> freeze_quadtree(const Space& space, const Spec& spec, con
 
 }  // namespace
 
-std::unique_ptr<Index> build_quadtree(const Space& space, const Blueprint& blueprint) {
-  return build_dynamic<Quadtree>(space, blueprint, Update::kRegrow, freeze_quadtree);
+IndexEntry quadtree_index() {
+  IndexEntry entry = dynamic_entry<Quadtree>("quad", Update::kRegrow, freeze_quadtree);
+  entry.parameters = {kLeafParameter};
+  // In many dimensions nearly every row has a cell to itself.
+  entry.bytes_per_row = [](const IndexLoad& load) {
+    return grown_bytes(load) + (load.columns > 4 ? 160 : 16);
+  };
+  return entry;
 }
 
 }  // namespace rankcover

@@ -1,8 +1,7 @@
 // The R+-tree of Sellis, Roussopoulos and Faloutsos. Siblings' boxes never meet. A node splits along a plane,
 // which is forced down through any child that straddles it, so there is no least fill.
-#include "src/index/builders.h"
 #include "src/index/dynamic/box_tree.h"
-#include "src/index/dynamic/freezing.h"
+#include "src/index/dynamic/dynamic_entry.h"
 
 namespace rankcover {
 namespace {
@@ -96,9 +95,6 @@ class RPlusTree final : public BoxTree {
 
 }  // namespace
 
-// A saved tree's boxes need not lie apart on the axes of today's chart.
-std::unique_ptr<Index> build_r_plus_tree(const Space& space, const Blueprint& blueprint) {
-  return build_dynamic<RPlusTree>(space, blueprint, Update::kRegrow, freeze_boxes);
-}
+IndexEntry r_plus_index() { return dynamic_entry<RPlusTree>("rplus", Update::kRegrow, freeze_boxes); }
 
 }  // namespace rankcover

@@ -1,8 +1,7 @@
 #include "src/index/dynamic/r_star_tree.h"
 
 #include "src/distance/kernels/columns.h"
-#include "src/index/builders.h"
-#include "src/index/dynamic/freezing.h"
+#include "src/index/dynamic/dynamic_entry.h"
 
 namespace rankcover {
 
@@ -88,8 +87,6 @@ void RStarTree::relieve(NodeId node) {
   reinsert(node, off_centre);
 }
 
-std::unique_ptr<Index> build_r_star_tree(const Space& space, const Blueprint& blueprint) {
-  return build_dynamic<RStarTree>(space, blueprint, Update::kMend, freeze_boxes);
-}
+IndexEntry r_star_index() { return dynamic_entry<RStarTree>("rstar", Update::kMend, freeze_boxes); }
 
 }  // namespace rankcover

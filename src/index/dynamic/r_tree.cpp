@@ -1,8 +1,7 @@
 // Guttman's R-tree. A row goes where a box grows least, and a full node splits by the quadratic rule.
 #include "src/distance/kernels/columns.h"
-#include "src/index/builders.h"
 #include "src/index/dynamic/box_tree.h"
-#include "src/index/dynamic/freezing.h"
+#include "src/index/dynamic/dynamic_entry.h"
 
 namespace rankcover {
 namespace {
@@ -90,8 +89,6 @@ class RTree final : public BoxTree {
 
 }  // namespace
 
-std::unique_ptr<Index> build_r_tree(const Space& space, const Blueprint& blueprint) {
-  return build_dynamic<RTree>(space, blueprint, Update::kMend, freeze_boxes);
-}
+IndexEntry r_tree_index() { return dynamic_entry<RTree>("r", Update::kMend, freeze_boxes); }
 
 }  // namespace rankcover

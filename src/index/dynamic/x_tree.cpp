@@ -1,7 +1,6 @@
 // The X-tree of Berchtold, Keim and Kriegel: an R*-tree that reinserts nothing, and would rather let a
 // directory node grow into a supernode than split it into halves that overlap.
-#include "src/index/builders.h"
-#include "src/index/dynamic/freezing.h"
+#include "src/index/dynamic/dynamic_entry.h"
 #include "src/index/dynamic/r_star_tree.h"
 
 namespace rankcover {
@@ -52,8 +51,6 @@ class XTree final : public RStarTree {
 
 }  // namespace
 
-std::unique_ptr<Index> build_x_tree(const Space& space, const Blueprint& blueprint) {
-  return build_dynamic<XTree>(space, blueprint, Update::kMend, freeze_boxes);
-}
+IndexEntry x_tree_index() { return dynamic_entry<XTree>("x", Update::kMend, freeze_boxes); }
 
 }  // namespace rankcover

@@ -2,9 +2,10 @@
 // looks in, over all the tables.
 #include "src/core/parallel.h"
 #include "src/index/approximate/approximate_index.h"
-#include "src/index/builders.h"
+#include "src/index/index_entry.h"
 #include "src/index/lsh/design.h"
 #include "src/index/lsh/probing.h"
+#include "src/index/scan.h"
 
 namespace rankcover {
 namespace {
@@ -223,10 +224,22 @@ class Lsh final : public ApproximateIndex {
   Work construction_;
 };
 
+bool has_hashes(const Metric& metric) { return metric.hash_family() != HashFamily::kNone; }
+
+double lsh_bytes(const IndexLoad& load) { return 16 * load.spec.number("tables").value_or(16); }
+
 }  // namespace
 
-std::unique_ptr<Index> build_lsh(const Space& space, const Blueprint& blueprint) {
-  return std::make_unique<Lsh>(space, blueprint);
+IndexEntry lsh_index() {
+  return {.name = "lsh",
+          .build = construct_index<Lsh>,
+          .needs = {"a family of hashes", has_hashes},
+          .bytes_per_row = lsh_bytes,
+          .parameters = {{"tables", 1, LshDesign::kMostTables, true},
+                         {"hashes", 1, LshDesign::kMostHashes, true},
+                         {"width", 1e-150, 1e150},
+                         {"probes", 1, kMostEffort, true}},
+          .effort = "probes"};
 }
 
 }  // namespace rankcover

@@ -1,6 +1,6 @@
 // Navigating nets as an index. Lists grow exponentially with the dimension, so only a sample of the rows
 // joins the nets, and the others lie in a bucket at their nearest member.
-#include "src/index/builders.h"
+#include "src/index/index_entry.h"
 #include "src/index/nets/navigating_net.h"
 #include "src/index/search.h"
 #include "src/index/shuffle.h"
@@ -66,14 +66,22 @@ void fill_buckets(const Space& space, CoverTree& tree) {
   for (const Row row : others) tree.nodes[members[row]].bucket.push_back(row);
 }
 
-}  // namespace
-
 std::unique_ptr<Index> build_navigating_nets(const Space& space, const Blueprint& blueprint) {
   const bool saved = blueprint.earlier != nullptr && blueprint.earlier->unchanged();
   CoverTree tree = saved ? cover_tree_from(blueprint.earlier->state, space) : weave_nets(space, blueprint);
   if (!saved) fill_buckets(space, tree);
   if (blueprint.purpose == Purpose::kSaving) return std::make_unique<StateOnly>(state_of(tree, space));
   return freeze_cover_tree(space, tree, state_of(tree, space));
+}
+
+}  // namespace
+
+IndexEntry nets_index() {
+  return {.name = "nets",
+          .build = build_navigating_nets,
+          .needs = kNeedsTriangleInequality,
+          .bytes_per_row = fixed_bytes<200>,
+          .parameters = {{"bucket", 1, 1e9}}};
 }
 
 }  // namespace rankcover
