@@ -84,7 +84,6 @@ class Shard {
   // Replaces the index.
   void reindex(const Blueprint& index);
   [[nodiscard]] const ChosenIndex& chosen() const { return chosen_; }
-  [[nodiscard]] bool has_twins() const { return twins_.collapsed(); }
   // From the index's points to ids.
   void identify(NeighborLists& lists) const;
 

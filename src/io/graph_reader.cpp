@@ -1,7 +1,5 @@
 #include "src/io/graph_reader.h"
 
-#include <numeric>
-
 #include "src/core/error.h"
 
 namespace rankcover {
@@ -19,12 +17,6 @@ NeighborLists GraphReader::read(std::span<const Id> rows, Id targets) {
     }
   }
   return lists;
-}
-
-NeighborLists GraphReader::read_range(Id begin, Id end, Id targets) {
-  Buffer<Id> rows(end - begin);
-  std::iota(rows.begin(), rows.end(), begin);
-  return read(rows, targets);
 }
 
 }  // namespace rankcover

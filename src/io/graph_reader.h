@@ -24,7 +24,6 @@ class GraphReader {
   // of repeats. Neighbours marked -1 are left out, and ids from `targets` up are refused. Distances are 0
   // unless info().has_distances. Text is passed over once a call, so ask for many rows at a time.
   [[nodiscard]] NeighborLists read(std::span<const Id> rows, Id targets = kAnyId);
-  [[nodiscard]] NeighborLists read_range(Id begin, Id end, Id targets = kAnyId);
 
  protected:
   GraphReader(std::string file, GraphInfo info) : file_(std::move(file)), info_(std::move(info)) {}

@@ -5,6 +5,7 @@
 #include <array>
 #include <bitset>
 #include <fstream>
+#include <numeric>
 #include <set>
 
 #include "src/core/error.h"
@@ -153,11 +154,13 @@ bool fuzz_results(std::string_view input, const fs::path& folder) {
   const auto read = [&] {
     const auto graph = open_graph(path);
     const Id rows = std::min<Id>(graph->info().rows, 64);
-    const NeighborLists all = graph->read_range(0, rows);
+    std::vector<Id> ids(rows);
+    std::iota(ids.begin(), ids.end(), 0);
+    const NeighborLists all = graph->read(ids);
     require(all.size() == rows, "rows are missing");
     for (const Id row : {rows / 2, rows / 3}) {
       if (row < rows)
-        require(std::ranges::equal(graph->read_range(row, row + 1)[0], all[row]), "a row read alone differs");
+        require(std::ranges::equal(graph->read({&row, 1})[0], all[row]), "a row read alone differs");
     }
     return ""s;
   };
