@@ -14,13 +14,15 @@ namespace {
 
 NumberType number_type(Element element) { return {element.family, element.bytes}; }
 
-Points copy_rows(const DenseRows& rows, const std::string& name) {
+Points take_rows(const DenseRows& rows, const std::string& name, Keeping keeping) {
   check_share(rows.rows);
-  return copy_matrix(name, {static_cast<const char*>(rows.first), number_type(rows.element), rows.rows,
-                            rows.columns, rows.row_step, rows.column_step});
+  return take_matrix(name,
+                     {static_cast<const char*>(rows.first), number_type(rows.element), rows.rows,
+                      rows.columns, rows.row_step, rows.column_step},
+                     keeping);
 }
 
-Points copy_rows(const SparseRows& rows, const std::string& name) {
+Points take_rows(const SparseRows& rows, const std::string& name, Keeping /*keeping*/) {
   if (rows.offsets.count == 0) return {Kind::kSparse, rows.columns};
   const auto array = [&](const Numbers& numbers, std::string_view part) {
     return array_in_memory(fmt::format("the {} of {}", part, name), static_cast<const char*>(numbers.first),
@@ -34,7 +36,7 @@ Points copy_rows(const SparseRows& rows, const std::string& name) {
   return open_sparse_arrays(name, "CSR", std::move(arrays), true)->read_part(0, 1);
 }
 
-Points copy_rows(const StringRows& rows, const std::string& name) {
+Points take_rows(const StringRows& rows, const std::string& name, Keeping /*keeping*/) {
   Points points(Kind::kText, 0);
   std::u32string characters;
   for (const std::string_view text : rows.strings) {
@@ -45,7 +47,9 @@ Points copy_rows(const StringRows& rows, const std::string& name) {
   return points;
 }
 
-Points copy_rows(const ObjectRows& rows, const std::string& /*name*/) { return pack_objects(rows); }
+Points take_rows(const ObjectRows& rows, const std::string& /*name*/, Keeping /*keeping*/) {
+  return pack_objects(rows);
+}
 
 void check_objects(const Rows& rows, std::size_t count, const std::string& name,
                    const std::optional<Distance>& distance) {
@@ -89,13 +93,13 @@ SearchRequest request_of(const Options& options, Reach reach) {
 }
 
 LoadedData adopt_rows(Transport& transport, const Rows& rows, const std::string& name,
-                      const std::optional<Distance>& distance) {
+                      const std::optional<Distance>& distance, Keeping keeping) {
   const bool alone = transport.size() == 1;
   const std::string own_name = alone ? name : fmt::format("rank {}'s {}", transport.rank(), name);
   Points points;
   agree(transport, [&] {
     if (distance && !alone) check_copyable(*distance, "go to another rank");
-    points = std::visit([&](const auto& some) { return copy_rows(some, own_name); }, rows);
+    points = std::visit([&](const auto& some) { return take_rows(some, own_name, keeping); }, rows);
     check_objects(rows, points.size(), own_name, distance);
     if (distance && points.size() == 0) points = Points(Kind::kText, 0);
   });

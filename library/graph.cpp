@@ -17,7 +17,7 @@ Neighbors team_graph(Team& team, const Rows& rows, Reach reach, const Options& o
       check_search(request.search);
     });
     check_same_call(transport, options.include_self ? "graph with self" : "graph", request.search);
-    LoadedData data = adopt_rows(transport, rows, "data", options.distance);
+    LoadedData data = adopt_rows(transport, rows, "data", options.distance, Keeping::kBorrowIfAlike);
     NeighborsBuilder builder(transport, data, reach.k);
     const auto take = [&](std::span<const GraphBatch> batches) {
       std::vector<const NeighborLists*> lists;

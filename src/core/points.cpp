@@ -33,12 +33,26 @@ Points::Points(Kind kind, std::size_t columns, std::size_t rows)
       size_(rows),
       bytes_(rows * stride_) {}
 
+Points Points::borrow(Kind kind, std::size_t columns, RowBytes rows) {
+  Points points(kind, columns);
+  points.size_ = rows.size() / points.stride_;
+  points.borrowed_ = rows;
+  return points;
+}
+
+void Points::reserve(std::size_t rows) {
+  bytes_.reserve(rows * stride_);
+  extend(bytes_, std::exchange(borrowed_, {}));
+}
+
 void Points::resize(std::size_t rows) {
+  own();
   size_ = rows;
   bytes_.resize(rows * stride_);
 }
 
 void Points::push_back(RowBytes row) {
+  own();
   extend(bytes_, row);
   if (is_ragged(kind_)) offsets_.push_back(bytes_.size());
   ++size_;
@@ -46,6 +60,7 @@ void Points::push_back(RowBytes row) {
 
 void Points::append(const Points& other) {
   widen(std::max(kind_, other.kind_), std::max(columns_, other.columns_));
+  own();
   Points widened;
   if (other.kind_ != kind_) {
     widened = other;
@@ -54,7 +69,7 @@ void Points::append(const Points& other) {
   const Points& source = other.kind_ == kind_ ? other : widened;
   for (const std::uint64_t end : std::span(source.offsets_).subspan(1))
     offsets_.push_back(bytes_.size() + end);
-  extend(bytes_, source.bytes_);
+  extend(bytes_, source.bytes());
   size_ += source.size_;
 }
 
@@ -68,7 +83,7 @@ void Points::widen(Kind kind, std::size_t columns) {
     Points wider(kind, columns, size_);
     visit_dense(kind_, [&]<class From>(From) {
       visit_dense(kind, [&]<class To>(To) {
-        std::ranges::transform(values<From>(), wider.values<To>().begin(),
+        std::ranges::transform(values_of<From>(bytes()), wider.values<To>().begin(),
                                [](From value) { return static_cast<To>(value); });
       });
     });

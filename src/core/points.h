@@ -55,15 +55,17 @@ class Points {
   Points() = default;
   // `rows` uninitialised rows of a fixed-width kind, or no rows of a ragged one.
   Points(Kind kind, std::size_t columns, std::size_t rows = 0);
+  // Float32 or float64 rows that outlive the points and their copies. Any change copies them first.
+  [[nodiscard]] static Points borrow(Kind kind, std::size_t columns, RowBytes rows);
 
   [[nodiscard]] Kind kind() const { return kind_; }
   [[nodiscard]] std::size_t columns() const { return columns_; }
   [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] RowBytes bytes() const { return bytes_; }
+  [[nodiscard]] RowBytes bytes() const { return borrowed_.empty() ? RowBytes(bytes_) : borrowed_; }
 
   [[nodiscard]] RowBytes operator[](std::size_t row) const {
     if (is_ragged(kind_)) return {bytes_.data() + offsets_[row], offsets_[row + 1] - offsets_[row]};
-    return {bytes_.data() + row * stride_, stride_};
+    return {bytes().data() + row * stride_, stride_};
   }
   template <class T>
   [[nodiscard]] std::span<const T> row(std::size_t row) const {
@@ -72,6 +74,7 @@ class Points {
   // All values, row after row.
   template <class T>
   [[nodiscard]] std::span<T> values() {
+    own();
     return {reinterpret_cast<T*>(bytes_.data()), bytes_.size() / sizeof(T)};
   }
   void prefetch(std::size_t row) const {
@@ -80,7 +83,7 @@ class Points {
     fetch_early(bytes.data() + bytes.size());
   }
 
-  void reserve(std::size_t rows) { bytes_.reserve(rows * stride_); }
+  void reserve(std::size_t rows);
   // Fixed-width kinds only. New rows are uninitialised.
   void resize(std::size_t rows);
   void push_back(RowBytes row);
@@ -92,15 +95,21 @@ class Points {
 
   template <class Archive>
   void serialize(Archive& archive) {
+    own();
     archive(kind_, columns_, stride_, size_, bytes_, offsets_);
   }
 
  private:
+  void own() {
+    if (!borrowed_.empty()) reserve(size_);
+  }
+
   Kind kind_ = Kind::kBytes;
   std::size_t columns_ = 0;
   std::size_t stride_ = 0;
   std::size_t size_ = 0;
   Bytes bytes_;
+  RowBytes borrowed_;
   Buffer<std::uint64_t> offsets_{0};
 };
 

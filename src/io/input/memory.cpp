@@ -24,14 +24,19 @@ void pack_values(const MatrixInMemory& matrix, const char* row, std::size_t rows
   }
 }
 
+bool is_packed(const MatrixInMemory& matrix) {
+  const std::size_t bytes = matrix.type.bytes;
+  return std::cmp_equal(matrix.column_step, bytes) &&
+         std::cmp_equal(matrix.row_step, matrix.columns * bytes) &&
+         reinterpret_cast<std::uintptr_t>(matrix.first) % bytes == 0;
+}
+
 // Some rows side by side and aligned, in `spare` unless they are so already.
 const char* packed_rows(const MatrixInMemory& matrix, std::size_t begin, std::size_t end,
                         Buffer<char>& spare) {
   const char* first = matrix.first + static_cast<std::ptrdiff_t>(begin) * matrix.row_step;
   const std::size_t bytes = matrix.type.bytes;
-  if (std::cmp_equal(matrix.column_step, bytes) && std::cmp_equal(matrix.row_step, matrix.columns * bytes) &&
-      reinterpret_cast<std::uintptr_t>(first) % bytes == 0)
-    return first;
+  if (is_packed(matrix)) return first;
   spare.resize((end - begin) * matrix.columns * bytes);
   constexpr std::array kPackers{pack_values<1>, pack_values<2>, pack_values<4>, pack_values<8>};
   kPackers.at(static_cast<std::size_t>(std::countr_zero(bytes)))(matrix, first, end - begin, spare.data());
@@ -48,7 +53,7 @@ Kind kind_of_first_value(const MatrixInMemory& matrix) {
 
 }  // namespace
 
-Points copy_matrix(const std::string& name, const MatrixInMemory& matrix) {
+Points take_matrix(const std::string& name, const MatrixInMemory& matrix, Keeping keeping) {
   check_type(name, matrix.type);
   const std::size_t columns = matrix.columns;
   if (matrix.rows == 0 && columns == 0) return {};
@@ -57,6 +62,12 @@ Points copy_matrix(const std::string& name, const MatrixInMemory& matrix) {
   std::vector<std::pair<Buffer<char>, Buffer<double>>> scratch(thread_count());
   const std::size_t grain = 1 + kPieceBytes / (columns * sizeof(double));
   return fill_narrowest(kind_of_first_value(matrix), columns, matrix.rows, [&](Points& points) {
+    // Kernels read past the end of a row of bytes.
+    const bool borrowing = keeping == Keeping::kBorrowIfAlike && points.kind() != Kind::kBytes &&
+                           matrix.type == type_of(points.kind()) && is_packed(matrix);
+    if (borrowing)
+      points = Points::borrow(points.kind(), columns,
+                              std::as_bytes(std::span(matrix.first, points.bytes().size())));
     parallel_ranges(matrix.rows, grain, [&](std::size_t begin, std::size_t end) {
       auto& [spare, decoded] = scratch[thread_number()];
       const char* packed = packed_rows(matrix, begin, end, spare);
@@ -67,7 +78,7 @@ Points copy_matrix(const std::string& name, const MatrixInMemory& matrix) {
           throw InputError("{}[{}, {}]: {}", name, begin + *at / columns, *at % columns,
                            why_unusable(values[*at], matrix.type));
         }
-        store_rows(values, points, begin);
+        if (!borrowing) store_rows(values, points, begin);
       };
       if (matrix.type == kUint8) {
         std::copy_n(packed, count, points.values<char>().data() + begin * columns);

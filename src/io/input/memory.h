@@ -15,8 +15,10 @@ struct MatrixInMemory {
   std::ptrdiff_t column_step;
 };
 
+enum class Keeping : std::uint8_t { kCopy, kBorrowIfAlike };
+
 // In the narrowest kind that loses nothing. `name` is for messages.
-[[nodiscard]] Points copy_matrix(const std::string& name, const MatrixInMemory& matrix);
+[[nodiscard]] Points take_matrix(const std::string& name, const MatrixInMemory& matrix, Keeping keeping);
 
 // The values are not copied.
 [[nodiscard]] StoredArray array_in_memory(const std::string& name, const char* first, NumberType type,
