@@ -72,7 +72,7 @@ std::size_t rows_per_batch(Transport& transport, const GraphRowSource& source, I
                                << (transport.size() > 1 ? 1 : 0));
   std::size_t held = 0;
   for (auto [row, last] = source.shard.rows_between(begin, end); row < last; ++row) {
-    held += source.answers[source.shard.point_of(row)].size() + 1;
+    held += source.answers.size_of(source.shard.point_of(row)) + 1;
   }
   const std::size_t expected = 1 + sum_over_ranks(transport, held);
   return 1 + edges_each / (1 + expected / (end - begin) + source.zero_rows.as_neighbors().size());

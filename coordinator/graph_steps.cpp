@@ -58,6 +58,7 @@ struct GraphSteps {
       begin_phase("search");
       const Answers answers = resumable ? resumable->answer(pass, report) : answer_at_once();
       if (resumable) resumable->save_if_due(answers, /*forced=*/number + 1 < passes.size());
+      if (number + 1 == passes.size()) search.shard().drop_index();
       observer.begin_phase("write");
       receiver.take({shard, answers, zero_rows, request.include_self}, pass.begin, pass.end,
                     [&](double fraction) {

@@ -10,17 +10,22 @@ namespace rankcover {
 Answers::Answers(std::size_t queries, Goal goal, std::size_t expected)
     : goal_(goal),
       block_size_(std::clamp<std::size_t>(expected / thread_count(), 1 << 10, 1 << 21)),
-      lists_(queries, List{nullptr, 0, 0}),
+      lists_(queries, List{}),
       arenas_(thread_count()) {}
 
-Neighbor Answers::bound(std::size_t query) const {
-  const std::span<const Neighbor> list = (*this)[query];
-  return list.size() == goal_.count ? list.back() : Neighbor{goal_.radius, ~Id{0}};
+std::span<const Neighbor> Answers::operator[](std::size_t query) const {
+  const List& list = lists_[query];
+  Buffer<Neighbor>& unpacked = arenas_[thread_number()].unpacked;
+  unpacked.resize(list.size);
+  list.packing().unpack(list.words, list.size, 0, unpacked);
+  return unpacked;
 }
 
-Neighbor* Answers::allocate(Arena& arena, std::size_t count) const {
-  if (arena.free.size() < count) arena.free = arena.blocks.emplace_back(std::max(count, block_size_));
-  return std::exchange(arena.free, arena.free.subspan(count)).data();
+Neighbor Answers::bound(std::size_t query) const {
+  const List& list = lists_[query];
+  Neighbor last{goal_.radius, ~Id{0}};
+  if (list.size == goal_.count) list.packing().unpack(list.words, list.size, list.size - 1, {&last, 1});
+  return last;
 }
 
 void Answers::set(std::size_t query, std::span<const Neighbor> neighbors) {
@@ -29,10 +34,19 @@ void Answers::set(std::size_t query, std::span<const Neighbor> neighbors) {
 
 void Answers::move_to_new_place(std::size_t query, std::span<const Neighbor> neighbors,
                                 std::size_t capacity) {
-  if (capacity > UINT32_MAX) throw std::bad_alloc();
-  Neighbor* place = allocate(arenas_[thread_number()], capacity);
-  std::ranges::copy(neighbors, place);
-  lists_[query] = {place, static_cast<std::uint32_t>(neighbors.size()), static_cast<std::uint32_t>(capacity)};
+  constexpr std::uint32_t kMostCapacity = (1 << 30) - 1;
+  if (capacity > kMostCapacity) throw std::bad_alloc();
+  Arena& arena = arenas_[thread_number()];
+  Packing& packing = arena.packing;
+  packing.widen_for(neighbors);
+  const std::size_t words = capacity * packing.words_each();
+  if (arena.free.size() < words)
+    arena.free = arena.blocks.emplace_back(std::max(capacity, block_size_) * packing.words_each());
+  std::uint32_t* place = std::exchange(arena.free, arena.free.subspan(words)).data();
+  packing.pack(neighbors, place);
+  lists_[query] = {place, static_cast<std::uint32_t>(neighbors.size()),
+                   static_cast<std::uint32_t>(capacity) & kMostCapacity, packing.long_ids,
+                   packing.long_distances};
 }
 
 void Answers::merge(std::size_t query, std::span<const Neighbor> more) {
@@ -40,10 +54,12 @@ void Answers::merge(std::size_t query, std::span<const Neighbor> more) {
   Buffer<Neighbor>& merged = arenas_[thread_number()].merged;
   merge_nearest((*this)[query], more, goal_.count, merged);
   List& list = lists_[query];
+  Packing packing = list.packing();
+  packing.widen_for(more);
   // Room to spare keeps the abandoned places in proportion to the list.
-  if (merged.size() > list.capacity)
+  if (merged.size() > list.capacity || packing.words_each() != list.packing().words_each())
     return move_to_new_place(query, merged, std::min(goal_.count, merged.size() * 3 / 2));
-  std::ranges::copy(merged, list.neighbors);
+  packing.pack(merged, list.words);
   list.size = static_cast<std::uint32_t>(merged.size());
 }
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "src/core/neighbor.h"
+#include "shard/packed_list.h"
 #include "src/core/prefetch.h"
 
 namespace rankcover {
@@ -14,9 +14,9 @@ class Answers {
   // `expected` is a guess at the number of neighbours in all.
   Answers(std::size_t queries, Goal goal, std::size_t expected);
 
-  [[nodiscard]] std::span<const Neighbor> operator[](std::size_t query) const {
-    return {lists_[query].neighbors, lists_[query].size};
-  }
+  // Valid until this thread next reads or merges a list here.
+  [[nodiscard]] std::span<const Neighbor> operator[](std::size_t query) const;
+  [[nodiscard]] std::size_t size_of(std::size_t query) const { return lists_[query].size; }
   // What a neighbour from elsewhere must not exceed to join the query's list.
   [[nodiscard]] Neighbor bound(std::size_t query) const;
 
@@ -30,25 +30,31 @@ class Answers {
 
   void prefetch_entry(std::size_t query) const { fetch_early(&lists_[query]); }
   void prefetch_list(std::size_t query) const {
-    const std::span<const Neighbor> list = (*this)[query];
-    for (std::size_t i = 0; i < list.size(); i += 4) fetch_early(&list[i]);
-    fetch_early(list.data() + list.size());
+    const List& list = lists_[query];
+    const std::size_t words = list.size * list.packing().words_each();
+    for (std::size_t i = 0; i < words; i += 16) fetch_early(list.words + i);
+    fetch_early(list.words + words);
   }
 
  private:
   struct List {
-    Neighbor* neighbors;
+    std::uint32_t* words;
     std::uint32_t size;
-    std::uint32_t capacity;
+    std::uint32_t capacity : 30;  // In neighbours.
+    bool long_ids : 1;
+    bool long_distances : 1;
+
+    [[nodiscard]] Packing packing() const { return {long_ids, long_distances}; }
   };
   // One thread's storage. Lists that outgrow their place move on and leave it unused.
   struct alignas(64) Arena {
-    std::vector<Buffer<Neighbor>> blocks;
-    std::span<Neighbor> free;
+    std::vector<Buffer<std::uint32_t>> blocks;
+    std::span<std::uint32_t> free;
+    Packing packing;  // It only widens, so that few lists move for that.
     Buffer<Neighbor> merged;
+    mutable Buffer<Neighbor> unpacked;
   };
 
-  Neighbor* allocate(Arena& arena, std::size_t count) const;
   void move_to_new_place(std::size_t query, std::span<const Neighbor> neighbors, std::size_t capacity);
 
   Goal goal_;

@@ -90,10 +90,14 @@ SavedIndex Shard::save() const {
   return saved;
 }
 
-void Shard::reindex(const Blueprint& index) {
-  if (points().size() == 0) return;
+void Shard::drop_index() {
   chosen_.route.reset();
   chosen_.index.reset();
+}
+
+void Shard::reindex(const Blueprint& index) {
+  if (points().size() == 0) return;
+  drop_index();
   chosen_.space.reset();
   chosen_ =
       choose_index(index, {points(), setting_.metric, setting_.frame, setting_.projection, setting_.goal});

@@ -83,6 +83,8 @@ class Shard {
   void aim(Goal goal) { setting_.goal = goal; }
   // Replaces the index.
   void reindex(const Blueprint& index);
+  // Frees the index. Nothing is found afterwards.
+  void drop_index();
   [[nodiscard]] const ChosenIndex& chosen() const { return chosen_; }
   // From the index's points to ids.
   void identify(NeighborLists& lists) const;

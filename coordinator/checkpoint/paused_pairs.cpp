@@ -43,7 +43,8 @@ void PausedPairs::compare_at_home(const StepReport& report) {
   const auto deliver = [&](std::span<const Row> points, NeighborLists& found) {
     shard_.identify(found);
     for (std::size_t i = 0; i < points.size(); ++i) {
-      answers_[points[i]].empty() ? answers_.set(points[i], found[i]) : answers_.merge(points[i], found[i]);
+      answers_.size_of(points[i]) == 0 ? answers_.set(points[i], found[i])
+                                       : answers_.merge(points[i], found[i]);
     }
   };
   shard_.count(search_pairs_once({*shard_.chosen().space, *shard_.chosen().index, shard_.setting().goal,

@@ -82,7 +82,7 @@ void ResumableSearch::keep(Answers& answers, Answers&& found, std::span<const st
   std::size_t neighbors = 0;
   for (std::size_t point = 0; point < marks.size(); ++point) {
     unsaved_[point] |= marks[point];
-    neighbors += found[point].size();
+    neighbors += found.size_of(point);
   }
   // Each thread's storage ends in a part-used huge page, which many small slices must not add up.
   if (neighbors > thread_count() << 20) return answers.absorb(std::move(found));
