@@ -38,7 +38,7 @@ class IndexState {
 };
 
 // The ways to compare rows. Saved indexes hold these numbers.
-enum class SpaceKind : std::uint8_t { kMetricsOwn, kFloats, kBytes, kSketches, kProjected };
+enum class SpaceKind : std::uint8_t { kMetricsOwn, kFloats, kBytes, kSketches, kProjected, kFineSketches };
 
 // What trials settled, so that they need not be run again.
 struct IndexChoice {

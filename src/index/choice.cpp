@@ -1,6 +1,7 @@
 #include "src/index/choice.h"
 
 #include "src/core/sampling.h"
+#include "src/distance/query_set.h"
 #include "src/distance/spaces/vector_spaces.h"
 #include "src/index/approximate/quick_space.h"
 #include "src/index/registry.h"
@@ -19,6 +20,8 @@ constexpr double kCyclesPerOpenEntry = 180;
 constexpr std::size_t kRadiusTrialCount = 512;
 // Among so few rows a trial would be a large part of the whole search.
 constexpr std::size_t kFewestRowsToTry = 4 * kTileRows + 1;
+constexpr std::size_t kScatteredQueries = 32;
+constexpr std::size_t kFewestRowsToScatter = 512 * kScatteredQueries;
 // Cycles a row that another space must promise to save before it is worth building.
 constexpr double kWorthTrying = 1500;
 
@@ -44,6 +47,7 @@ std::unique_ptr<Space> make_space(SpaceKind kind, const IndexInputs& in) {
   if (kind == SpaceKind::kFloats) return make_float_space(in.points, *in.frame);
   if (kind == SpaceKind::kBytes) return make_exact_byte_space(in.points, *in.frame);
   if (kind == SpaceKind::kSketches) return make_sketch_space(in.points, *in.frame);
+  if (kind == SpaceKind::kFineSketches) return make_fine_sketch_space(in.points, *in.frame);
   return in.projection == nullptr ? nullptr : make_projected_space(in.points, *in.projection);
 }
 
@@ -65,8 +69,11 @@ std::vector<Candidate> candidate_spaces(const Spec& spec, const IndexInputs& in)
     candidates.push_back({SpaceKind::kBytes, byte_cycles, true});
   }
   const bool sketches_first = asked || frame.share() < 0.9;
-  candidates.push_back(sketches_first ? sketches : floats);
-  candidates.push_back(sketches_first ? floats : sketches);
+  if (!sketches_first) candidates.push_back(floats);
+  candidates.push_back(sketches);
+  if (frame.dimensions() > Chart::kMostAxes)
+    candidates.push_back({SpaceKind::kFineSketches, byte_pair_cycles(2 * frame.dimensions())});
+  if (sketches_first) candidates.push_back(floats);
   return candidates;
 }
 
@@ -92,13 +99,23 @@ Cost run_trial(const ChosenIndex& chosen, Goal goal, Work& spent) {
   std::vector<Row> queries;
   for (const Row group : sample_rows(groups.size(), packets))
     queries.insert(queries.end(), groups[group].begin(), groups[group].end());
-  if ((!narrow || chosen.space->rough()) && queries.size() > 16) {
-    // A filter that lets most rows through is slow to try, and a few queries are enough to show it.
-    const Cost glance = cost_of(
-        chosen, goal, std::array{queries.front(), queries[queries.size() / 2], queries.back()}, spent);
-    if (glance.single_pairs > static_cast<double>(chosen.space->points().size()) / 4) return glance;
+  if ((narrow && !chosen.space->rough()) || queries.size() <= 16)
+    return cost_of(chosen, goal, queries, spent);
+  // A filter that lets most rows through is slow to try, and a few queries are enough to show it.
+  const std::size_t rows = chosen.space->points().size();
+  const Cost glance =
+      cost_of(chosen, goal, std::array{queries.front(), queries[queries.size() / 2], queries.back()}, spent);
+  if (glance.single_pairs > static_cast<double>(rows) / 4) return glance;
+  Cost cost = cost_of(chosen, goal, queries, spent);
+  if (!chosen.space->rough() || rows < kFewestRowsToScatter) return cost;
+  // A filter may fail only where rows crowd, which a few packets can miss.
+  const double missed =
+      cost_of(chosen, goal, sample_rows(rows, kScatteredQueries), spent).single_pairs - cost.single_pairs;
+  if (missed > 0) {
+    cost.single_pairs += missed;
+    cost.cycles += missed * reference_pair_cycles(chosen.space->points());
   }
-  return cost_of(chosen, goal, queries, spent);
+  return cost;
 }
 
 // Gives up the tree where it prunes too little to beat comparing each pair once. That keeps all rows' lists

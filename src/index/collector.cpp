@@ -7,18 +7,6 @@
 
 namespace rankcover {
 
-void sort_nearly_sorted(std::span<Neighbor> neighbors) {
-  std::size_t moves = 0;
-  for (std::size_t next = 1; next < neighbors.size(); ++next) {
-    if (moves > 16 * next) return std::sort(neighbors.begin(), neighbors.end());
-    const Neighbor moving = neighbors[next];
-    std::size_t place = next;
-    for (; place > 0 && moving < neighbors[place - 1]; --place, ++moves)
-      neighbors[place] = neighbors[place - 1];
-    neighbors[place] = moving;
-  }
-}
-
 Collector::Collector(const Space& space, Goal goal, std::size_t most_at_once)
     : space_(space),
       wanted_(std::min(goal.count, std::max<std::size_t>(1, space.points().size()))),

@@ -12,9 +12,6 @@
 
 namespace rankcover {
 
-// Keys leave the true order only slightly disturbed, so insertion is quickest. It gives up if they do not.
-void sort_nearly_sorted(std::span<Neighbor> neighbors);
-
 class Collector {
  public:
   // `most_at_once` is how many rows may join a lane between reviews.

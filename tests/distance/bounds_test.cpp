@@ -55,6 +55,7 @@ void expect_true_bounds(const naive::Problem& problem, const Space& space) {
 
 struct Checked {
   int sketches = 0;
+  int fine_sketches = 0;
   int exact_bytes = 0;
   int projections = 0;
 };
@@ -69,6 +70,7 @@ void check_every_space(const naive::Problem& problem, Checked& checked) {
   naive::on_every_instruction_set([&] {
     check(make_float_space(problem.stored, frame));
     checked.sketches += check(make_sketch_space(problem.stored, frame));
+    checked.fine_sketches += check(make_fine_sketch_space(problem.stored, frame));
     checked.exact_bytes += check(make_exact_byte_space(problem.stored, frame));
     if (!axes) return;
     const Projection projection(frame, *axes);
@@ -95,6 +97,7 @@ TEST(Bounds, EuclideanFiltersNeverLoseARowWithinItsLimit) {
     }
   }
   EXPECT_GT(checked.sketches, 50);
+  EXPECT_GT(checked.fine_sketches, 50);
   EXPECT_GT(checked.exact_bytes, 20);
   EXPECT_GT(checked.projections, 20);
 }

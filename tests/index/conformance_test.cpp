@@ -60,8 +60,10 @@ TEST(Conformance, ByteTiles) {
 }
 
 TEST(Conformance, Sketches) {
-  Dense(kEuclidean, Kind::kFloats, Trouble::kNearTies, 200, 21).expect_exact_on(make_sketch_space);
-  Dense(naive::options_for("dot"), Kind::kFloats, Trouble::kNone, 200, 12).expect_exact_on(make_sketch_space);
+  for (const auto make : {make_sketch_space, make_fine_sketch_space}) {
+    Dense(kEuclidean, Kind::kFloats, Trouble::kNearTies, 200, 21).expect_exact_on(make);
+    Dense(naive::options_for("dot"), Kind::kFloats, Trouble::kNone, 200, 12).expect_exact_on(make);
+  }
 }
 
 TEST(Conformance, ProjectedSketches) {

@@ -34,10 +34,15 @@ struct PairProducts {
   static HWY_INLINE Ints odd_bytes(Ints words) { return even_bytes(hn::ShiftRight<8>(words)); }
 
 #if HWY_TARGET == HWY_SCALAR
-  static HWY_INLINE Query prepare(Ints codes) { return {even_bytes(codes), odd_bytes(codes)}; }
+  static HWY_INLINE Query prepare(Ints codes) {
+    const auto less_offset = [](Ints pair) {
+      return hn::Set(kI, ((pair.raw >> 16) - 128) * 0x10000 | ((pair.raw - 128) & 0xFFFF));
+    };
+    return {less_offset(even_bytes(codes)), less_offset(odd_bytes(codes))};
+  }
   static HWY_INLINE void add_pairs(Sum& sum, Ints stored, Ints query) {
-    sum.low.raw +=
-        (stored.raw & 0xFF) * ((query.raw & 0xFF) - 128) + (stored.raw >> 16) * ((query.raw >> 16) - 128);
+    sum.low.raw += static_cast<std::int16_t>(stored.raw) * static_cast<std::int16_t>(query.raw) +
+                   (stored.raw >> 16) * (query.raw >> 16);
   }
   static HWY_INLINE Ints total(const Sum& sum) { return sum.low; }
 #else
@@ -61,9 +66,18 @@ struct PairProducts {
   static HWY_INLINE Sum zero() { return {hn::Zero(kI), hn::Zero(kI)}; }
 };
 
+struct FineProducts : PairProducts {
+  static constexpr std::size_t kOperands = 1;
+  using Query = std::array<Ints, kOperands>;
+
+  static HWY_INLINE Query prepare(Ints codes) { return {codes}; }
+  static HWY_INLINE void add(Sum& sum, Ints stored, const Query& query) { add_pairs(sum, stored, query[0]); }
+};
+
 #if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX3_DL
 // Highway has no VNNI operation, and enabling it for the compiler would let it into code that must run
 // without.
+template <bool kFine>
 struct VnniProducts {
   static constexpr std::size_t kOperands = 1;
   static constexpr std::size_t kStripVectors = 4;
@@ -72,11 +86,15 @@ struct VnniProducts {
   using Query = std::array<Ints, kOperands>;
 
   static HWY_INLINE Query prepare(Ints codes) {
-    return {hn::Xor(codes, hn::BitCast(kI, hn::Set(kR, 0x80808080U)))};
+    return {kFine ? codes : hn::Xor(codes, hn::BitCast(kI, hn::Set(kR, 0x80808080U)))};
   }
   static HWY_INLINE void add(Sum& sum, Ints stored, const Query& query) {
     Sum result = sum;
-    asm("vpdpbusd %2, %1, %0" : "+v"(result) : "v"(stored.raw), "v"(query[0].raw));
+    if constexpr (kFine) {
+      asm("vpdpwssd %2, %1, %0" : "+v"(result) : "v"(stored.raw), "v"(query[0].raw));
+    } else {
+      asm("vpdpbusd %2, %1, %0" : "+v"(result) : "v"(stored.raw), "v"(query[0].raw));
+    }
     sum = result;
   }
   static HWY_INLINE Ints total(const Sum& sum) { return Ints{reinterpret_cast<__m512i>(sum)}; }
@@ -84,12 +102,12 @@ struct VnniProducts {
 };
 #endif
 
-template <class Run>
+template <bool kFine, class Run>
 HWY_INLINE auto with_products(const Run& run) {
 #if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX3_DL
-  if (vnni_in_use()) return run(VnniProducts{});
+  if (vnni_in_use()) return run(VnniProducts<kFine>{});
 #endif
-  return run(PairProducts{});
+  return run(std::conditional_t<kFine, FineProducts, PairProducts>{});
 }
 
 enum class Mode : std::uint8_t { kOneWay, kBothWays, kReachOnly };
@@ -231,7 +249,7 @@ class StripScan {
 }  // namespace
 
 void set_query(ByteQueries& queries, std::size_t lane, const std::uint8_t* codes) {
-  with_products([&]<class Products>(Products) HWY_ATTR {
+  const auto set = [&]<class Products>(Products) HWY_ATTR {
     const std::size_t stride = round_up(queries.words, kVector);
     queries.operands.resize(kLanes * Products::kOperands * stride);
     std::int32_t* operands = queries.operands.data() + lane * Products::kOperands * stride;
@@ -240,20 +258,25 @@ void set_query(ByteQueries& queries, std::size_t lane, const std::uint8_t* codes
       for (std::size_t o = 0; o < Products::kOperands; ++o)
         hn::Store(query[o], kI, operands + o * stride + word);
     }
-  });
+  };
+  queries.fine ? with_products<true>(set) : with_products<false>(set);
 }
 
 template <Mode kMode>
 HWY_INLINE LaneMask scan_strips(const ByteTile& tile, const ByteQueries& queries, LaneMask active,
                                 Limits limits, Shortlists* out) {
-  return with_products([&]<class Products>(Products) HWY_ATTR {
+  const auto scan = [&]<class Products>(Products) HWY_ATTR {
     LaneMask grown = 0;
     for_each_strip<Products::kStripVectors>(tile.size, [&]<std::size_t kVectors>(std::size_t first) HWY_ATTR {
       const LaneMask open = kMode == Mode::kReachOnly ? active & ~grown : active;
       grown |= StripScan<Products, kVectors, kMode>(tile, queries, first, limits, out).run(open);
     });
     return grown;
-  });
+  };
+  if constexpr (kMode != Mode::kReachOnly) {
+    if (queries.fine) return with_products<true>(scan);
+  }
+  return with_products<false>(scan);
 }
 
 LaneMask scan_tile(const ByteTile& tile, const ByteQueries& queries, LaneMask active, Limits limits,
@@ -276,7 +299,7 @@ void row_keys(const std::uint8_t* query, std::int32_t query_term, float key_unit
   storage.resize(length);
   std::uint8_t* padded = storage.data();
   std::fill(std::copy_n(query, matrix.stride, padded), padded + length, 128);
-  with_products([&]<class Products>(Products) HWY_ATTR {
+  with_products<false>([&]<class Products>(Products) HWY_ATTR {
     const auto row_at = [&](std::size_t i) { return rows[std::min(i, rows.size() - 1)]; };
     for (std::size_t first = 0; first < rows.size(); first += kTogether) {
       typename Products::Sum sums[kTogether];  // NOLINT(modernize-avoid-c-arrays)

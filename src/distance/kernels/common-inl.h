@@ -30,6 +30,14 @@ inline constexpr std::size_t kWidth = hn::MaxLanes(kF);
 HWY_INLINE float sum_of(Floats values) { return hn::GetLane(hn::SumOfLanes(kF, values)); }
 HWY_INLINE std::int32_t sum_of(Ints values) { return hn::GetLane(hn::SumOfLanes(kI, values)); }
 
+// g++ would otherwise load a vector again for each use, and loads would set the pace.
+HWY_INLINE Floats in_register(Floats values) {
+#if HWY_TARGET <= HWY_AVX2
+  asm("" : "+v"(values.raw));
+#endif
+  return values;
+}
+
 // Compressing in a register is far quicker than compressing to memory on some AMD processors.
 template <class Tag, class T>
 HWY_INLINE void store_kept(Tag tag, hn::Vec<Tag> values, FloatMask keep, T* out) {

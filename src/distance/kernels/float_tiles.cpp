@@ -12,6 +12,7 @@ namespace {
 
 template <Norm kNorm, bool kPeriodic>
 struct TileScan {
+  static constexpr bool kPlain = kNorm != Norm::kPowers && !kPeriodic;
   const Axes& axes;
   std::size_t lead;
   const FloatTile& tile;
@@ -27,10 +28,11 @@ struct TileScan {
                            std::size_t first_row, std::size_t begin, std::size_t end) const {
     const std::size_t stride = round_up(tile.size, kVector);
     const float* values = tile.values + begin * stride + first_row;
-    for (std::size_t axis = begin; axis < end; ++axis, values += stride) {
+    for (std::size_t place = begin; place < end; ++place, values += stride) {
+      const std::size_t axis = tile.axes[place];
 #pragma GCC unroll 4
       for (std::size_t v = 0; v < kVectors; ++v) {
-        const Floats stored = hn::Load(kF, values + v * kWidth);
+        const Floats stored = in_register(hn::Load(kF, values + v * kWidth));
 #pragma GCC unroll 4
         for (std::size_t q = 0; q < kQueries; ++q) {
           auto difference = stored - hn::Set(kF, queries[lanes[q] * axes.count + axis]);
@@ -43,12 +45,31 @@ struct TileScan {
     }
   }
 
+  // What the axes in which all the rows agree add to each of a lane's keys.
+  HWY_INLINE Floats shared_key(std::size_t lane) const {
+    const float* query = queries + lane * axes.count + lead;
+    Floats key = hn::Zero(kF);
+    for (std::size_t at = 0; at < axes.count - lead; at += kWidth) {
+      const Floats shared = hn::Load(kF, tile.shared + at);
+      key =
+          add_term<kNorm>(key, hn::IfThenZeroElse(hn::IsNaN(shared), shared - hn::LoadU(kF, query + at)), 1);
+    }
+    return kNorm == Norm::kMax ? hn::MaxOfLanes(kF, key) : hn::SumOfLanes(kF, key);
+  }
+
   template <std::size_t kVectors>
-  HWY_INLINE bool any_within(const std::array<Floats, kVectors>& keys, float limit) const {
+  HWY_INLINE bool any_within(const std::array<Floats, kVectors>& keys, std::size_t lane,
+                             std::size_t first_row) const {
     Floats least = keys[0];
 #pragma GCC unroll 4
     for (std::size_t v = 1; v < kVectors; ++v) least = hn::Min(least, keys[v]);
-    return !hn::AllFalse(kF, least <= hn::Set(kF, limit));
+    FloatMask within = least <= hn::Set(kF, limits.lanes[lane]);
+    if (limits.rows != nullptr) {
+#pragma GCC unroll 4
+      for (std::size_t v = 0; v < kVectors; ++v)
+        within = hn::Or(within, keys[v] <= hn::Load(kF, limits.rows + first_row + v * kWidth));
+    }
+    return !hn::AllFalse(kF, within);
   }
 
   template <std::size_t kVectors>
@@ -71,7 +92,8 @@ struct TileScan {
     std::size_t first_row;
     std::size_t begin;
     std::size_t end;
-    float widest_row_limit;
+
+    bool last;
     float* partial_keys;
   };
 
@@ -87,15 +109,18 @@ struct TileScan {
 #pragma GCC unroll 4
       for (std::size_t v = 0; v < kVectors; ++v)
         keys[q][v] = slab.begin == 0 ? hn::Zero(kF) : hn::Load(kF, partial(q, v));
+      if (kPlain && tile.shared != nullptr && slab.begin == lead) {
+        const Floats shared = shared_key(lanes[q]);
+#pragma GCC unroll 4
+        for (Floats& key : keys[q]) key = kNorm == Norm::kMax ? hn::Max(key, shared) : key + shared;
+      }
     }
     add_axes(keys, lanes, slab.first_row, slab.begin, slab.end);
     LaneMask alive = 0;
 #pragma GCC unroll 4
     for (std::size_t q = 0; q < kQueries; ++q)
-      alive |=
-          static_cast<LaneMask>(any_within(keys[q], std::max(limits.lanes[lanes[q]], slab.widest_row_limit)))
-          << lanes[q];
-    if (slab.end != axes.count) {
+      alive |= static_cast<LaneMask>(any_within(keys[q], lanes[q], slab.first_row)) << lanes[q];
+    if (!slab.last) {
 #pragma GCC unroll 4
       for (std::size_t q = 0; q < kQueries; ++q) {
 #pragma GCC unroll 4
@@ -103,31 +128,43 @@ struct TileScan {
       }
     } else if (alive != 0) {
 #pragma GCC unroll 4
-      for (std::size_t q = 0; q < kQueries; ++q) append(keys[q], lanes[q], slab.first_row);
+      for (std::size_t q = 0; q < kQueries; ++q) {
+        if (kQueries <= 2 || (alive & lane_bit(lanes[q])) != 0) append(keys[q], lanes[q], slab.first_row);
+      }
+    }
+    return alive;
+  }
+
+  template <std::size_t kQueries, std::size_t kVectors>
+  HWY_INLINE LaneMask add_slab_in_groups(LaneMask& left, const Slab& slab) const {
+    LaneMask alive = 0;
+    for (std::size_t groups = lane_count(left) / kQueries; groups > 0; --groups) {
+      std::array<std::size_t, kQueries> lanes;
+#pragma GCC unroll 4
+      for (std::size_t& lane : lanes) lane = pop_lane(left);
+      alive |= add_slab<kQueries, kVectors>(lanes, slab);
     }
     return alive;
   }
 
   LaneMask run(LaneMask active) const {
     constexpr std::size_t kSlabAxes = 64;
-    const float row_limit =
-        limits.rows == nullptr ? 0 : *std::max_element(limits.rows, limits.rows + tile.size);
     LaneMask grown = 0;
     for_each_strip<4>(tile.size, [&]<std::size_t kVectors>(std::size_t first_row) HWY_ATTR {
       HWY_ALIGN std::array<float, kLanes * kVectors * kWidth> partial_keys;
       LaneMask alive = active;
-      for (Slab slab{first_row, 0, lead, row_limit, partial_keys.data()};
-           slab.begin < axes.count && alive != 0;
-           slab.begin = std::exchange(slab.end, std::min(axes.count, slab.end + kSlabAxes))) {
+      for (Slab slab{first_row, 0, lead, lead == axes.count, partial_keys.data()};;) {
         LaneMask left = std::exchange(alive, 0);
-        // Two queries share each load, unless arithmetic is the bottleneck anyway.
-        if constexpr (kNorm != Norm::kPowers && !kPeriodic) {
-          while ((left & (left - 1)) != 0) {
-            const std::size_t first = pop_lane(left);
-            alive |= add_slab<2, kVectors>({first, pop_lane(left)}, slab);
-          }
+        // Several queries share each load, unless arithmetic is the bottleneck anyway.
+        if constexpr (kPlain && kWidth == 16) {
+          if (slab.end - slab.begin > kVector) alive |= add_slab_in_groups<4, kVectors>(left, slab);
         }
-        while (left != 0) alive |= add_slab<1, kVectors>({pop_lane(left)}, slab);
+        if constexpr (kPlain) alive |= add_slab_in_groups<2, kVectors>(left, slab);
+        alive |= add_slab_in_groups<1, kVectors>(left, slab);
+        if (slab.last || alive == 0) break;
+        slab.begin = std::exchange(slab.end, std::min(tile.axes.size(), slab.end + kSlabAxes));
+
+        slab.last = slab.end == tile.axes.size();
       }
       grown |= alive;
     });

@@ -12,6 +12,10 @@ struct FloatTile {
   const float* values;  // Axis after axis, each padded to whole vectors by repeating the last row.
   const Row* rows;
   std::size_t size;
+  std::span<const std::uint32_t> axes;  // Those in `values`, which start with all the lead axes.
+  // Null if that is all. Else, for each axis after the lead, the value that all the rows share, or NaN if it
+  // is in `values`; padded with NaN. Only for open axes, under a norm other than kPowers.
+  const float* shared;
 };
 
 // Appends the rows within their limits. `queries` is lane after lane. After the first `lead` axes, and then

@@ -53,9 +53,17 @@ HWY_INLINE float bisect_above(float* keys, std::size_t count, std::size_t wanted
   float high = limit == kNoLimit ? *std::max_element(keys, keys + count) : limit;
   for (int round = 0; round < kMostRounds && low < high * (1 - 0x1p-12F); ++round) {
     const float middle = low / 2 + std::min(high, KeyScale::kSaturated) / 2;
-    std::size_t within = 0;
-    for (std::size_t first = 0; first < count; first += kWidth)
-      within += hn::CountTrue(kF, hn::LoadU(kF, keys + first) <= hn::Set(kF, middle));
+    Ints counts = hn::Zero(kI);
+    Ints more_counts = counts;
+    std::size_t first = 0;
+    const auto below = [&](std::size_t at)
+                           HWY_ATTR { return hn::LoadU(kF, keys + at) <= hn::Set(kF, middle); };
+    for (; first + kWidth < count; first += 2 * kWidth) {
+      counts = count_if(counts, below(first));
+      more_counts = count_if(more_counts, below(first + kWidth));
+    }
+    if (first < count) counts = count_if(counts, below(first));
+    const auto within = static_cast<std::size_t>(sum_of(counts + more_counts));
     (within < wanted ? low : high) = middle;
     if (within - wanted <= wanted / 32) break;
   }
@@ -177,6 +185,47 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace rankcover {
+
+namespace {
+
+// Sorts integers made of a distance's high bits and its place, and then each run that those bits leave tied.
+void sort_by_high_bits(std::span<Neighbor> neighbors) {
+  thread_local const hwy::Sorter sorter;
+  thread_local Buffer<std::uint64_t> packed_storage;
+  thread_local Buffer<Neighbor> copy_storage;
+  packed_storage.resize(neighbors.size());
+  copy_storage.resize(neighbors.size());
+  const std::span<std::uint64_t> packed = packed_storage;
+  Neighbor* copy = copy_storage.data();
+  const std::uint64_t places = std::bit_ceil(neighbors.size()) - 1;
+  for (std::size_t i = 0; i < neighbors.size(); ++i) {
+    copy[i] = neighbors[i];
+    // Adding zero makes the two zeros one.
+    const auto bits = std::bit_cast<std::uint64_t>(neighbors[i].distance + 0.0);
+    packed[i] = ((bits >> 63 != 0 ? ~bits : bits | std::uint64_t{1} << 63) & ~places) | i;
+  }
+  sorter(packed.data(), packed.size(), hwy::SortAscending());
+  for (std::size_t i = 0, tied = 0; i < neighbors.size(); ++i) {
+    neighbors[i] = copy[packed[i] & places];
+    if (i + 1 < neighbors.size() && (packed[i] ^ packed[i + 1]) <= places) continue;
+    if (i > tied) std::sort(&neighbors[tied], &neighbors[i] + 1);
+    tied = i + 1;
+  }
+}
+
+}  // namespace
+
+void sort_nearly_sorted(std::span<Neighbor> neighbors) {
+  std::size_t moves = 0;
+  for (std::size_t next = 1; next < neighbors.size(); ++next) {
+    if (moves > 48 + next / 2) return sort_by_high_bits(neighbors);
+    const Neighbor moving = neighbors[next];
+    std::size_t place = next;
+    for (; place > 0 && moving < neighbors[place - 1]; --place, ++moves)
+      neighbors[place] = neighbors[place - 1];
+    neighbors[place] = moving;
+  }
+}
 
 HWY_EXPORT(cut);
 HWY_EXPORT(cut_square);

@@ -23,4 +23,7 @@ void cut_square_of_shortlists(Shortlists& square, std::size_t size, std::size_t 
 // Sorts by key, then row.
 void sort_shortlist(float* keys, Row* rows, std::size_t count);
 
+// For neighbours in the order of their keys, which mostly is the true order already.
+void sort_nearly_sorted(std::span<Neighbor> neighbors);
+
 }  // namespace rankcover

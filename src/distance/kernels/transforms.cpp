@@ -146,26 +146,52 @@ void extend(std::span<const float> values, float* low, float* high) {
   });
 }
 
-Rounding round_row(std::span<const float> values, const float* origin, float step, std::uint8_t* codes) {
+template <class Code, class Clamp>
+HWY_INLINE Rounding round_clamped(std::span<const float> values, const float* origin, float step, Code* codes,
+                                  const Clamp& clamp) {
   Total<float> error;
   Total<float> clamping;
   Total<std::int32_t> sum;
   Total<std::int32_t> squares;
   for_each_vector(values.size(), [&]<class Tag>(Tag tag, std::size_t at) HWY_ATTR {
     const hn::RebindToSigned<Tag> ints;
-    const hn::Rebind<std::uint8_t, Tag> bytes;
+    const hn::Rebind<Code, Tag> narrow;
     const auto steps =
         (hn::LoadU(tag, values.data() + at) - hn::LoadU(tag, origin + at)) * hn::Set(tag, 1 / step);
-    const auto clamped = hn::Min(hn::IfThenElseZero(steps > hn::Zero(tag), steps), hn::Set(tag, 255));
+    const auto clamped = clamp(tag, steps);
     const auto code = hn::NearestInt(clamped);
     const auto rounded_off = clamped - hn::ConvertTo(tag, code);
-    hn::StoreU(hn::DemoteTo(bytes, code), bytes, codes + at);
+    hn::StoreU(hn::DemoteTo(narrow, code), narrow, codes + at);
     error.add(tag, rounded_off * rounded_off);
     clamping.add(tag, (steps - clamped) * (steps - clamped));
     sum.add(ints, code);
     squares.add(ints, code * code);
   });
   return {error.value(), clamping.value(), sum.value(), squares.value()};
+}
+
+Rounding round_row(std::span<const float> values, const float* origin, float step, std::uint8_t* codes) {
+  return round_clamped(values, origin, step, codes, [](auto tag, auto steps) HWY_ATTR {
+    return hn::Min(hn::IfThenElseZero(steps > hn::Zero(tag), steps), hn::Set(tag, 255));
+  });
+}
+
+Rounding round_row_finely(std::span<const float> values, const float* origin, float step, float reach,
+                          std::int16_t* codes) {
+  Total<float> squares;
+  for_each_vector(values.size(), [&](auto tag, std::size_t at) HWY_ATTR {
+    const auto steps =
+        (hn::LoadU(tag, values.data() + at) - hn::LoadU(tag, origin + at)) * hn::Set(tag, 1 / step);
+    squares.add(tag, steps * steps);
+  });
+  const float length = std::sqrt(squares.value());
+  if (length == kNoLimit) {
+    std::fill_n(codes, values.size(), 0);
+    return {.squared_clamping = kNoLimit};
+  }
+  const float shrink = length > reach ? reach / length : 1;
+  return round_clamped(values, origin, step, codes,
+                       [&](auto tag, auto steps) HWY_ATTR { return steps * hn::Set(tag, shrink); });
 }
 
 }  // namespace rankcover::HWY_NAMESPACE
@@ -180,6 +206,7 @@ HWY_EXPORT(subtract_row);
 HWY_EXPORT(check_integers);
 HWY_EXPORT(extend);
 HWY_EXPORT(round_row);
+HWY_EXPORT(round_row_finely);
 
 void multiply(const MatrixView& left, const MatrixView& right, float* product) {
   HWY_DYNAMIC_DISPATCH(multiply_matrices)(left, right, product);
@@ -199,6 +226,11 @@ void extend_ranges(std::span<const float> values, float* low, float* high) {
 
 Rounding round_to_codes(std::span<const float> values, const float* origin, float step, std::uint8_t* codes) {
   return HWY_DYNAMIC_DISPATCH(round_row)(values, origin, step, codes);
+}
+
+Rounding round_to_fine_codes(std::span<const float> values, const float* origin, float step, float reach,
+                             std::int16_t* codes) {
+  return HWY_DYNAMIC_DISPATCH(round_row_finely)(values, origin, step, reach, codes);
 }
 
 }  // namespace rankcover

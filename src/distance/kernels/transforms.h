@@ -42,5 +42,8 @@ struct Rounding {
 
 // Rounds `(values - origin) / step` to 0..255.
 Rounding round_to_codes(std::span<const float> values, const float* origin, float step, std::uint8_t* codes);
+// Rounds it to 16-bit integers, after drawing it in to at most `reach` steps long.
+Rounding round_to_fine_codes(std::span<const float> values, const float* origin, float step, float reach,
+                             std::int16_t* codes);
 
 }  // namespace rankcover

@@ -84,7 +84,7 @@ CodedRows::CodedRows(ByteCoder coder, std::size_t rows)
 
 CodedRows::CodedRows(ByteCoder coder, const Points& points, const Frame& frame)
     : CodedRows(std::move(coder), 0) {
-  const bool unchanged = coder_.step == 1 && coder_.centre.empty() &&
+  const bool unchanged = !fine() && coder_.step == 1 && coder_.centre.empty() &&
                          std::ranges::all_of(coder_.origin, [](float low) { return low == 0; });
   if (unchanged && frame.verbatim() && points.kind() == Kind::kBytes && points.columns() == stride_) {
     borrowed_ = values_of<std::uint8_t>(points.bytes()).data();
@@ -102,19 +102,21 @@ CodedRows::CodedRows(ByteCoder coder, const Points& points, const Frame& frame)
 }
 
 ByteQueries CodedRows::make_queries() const {
-  return {.words = words(), .key_unit = coder_.step * coder_.step, .operands = {}};
+  return {.words = words(), .fine = fine(), .key_unit = coder_.step * coder_.step, .operands = {}};
 }
 
 CodedRows::Code& CodedRows::code_into(std::size_t row, std::span<const float> values, std::uint8_t* bytes) {
   const Mixed mixed = coder_.centre.empty() ? Mixed{values, 0} : mix_about(coder_.centre, values);
-  const Rounding rounding = round_to_codes(mixed.values, coder_.origin.data(), coder_.step, bytes);
-  std::fill(bytes + values.size(), bytes + stride_, 0);
-  // The sums of squares are float32, and so is each value's count of steps, which is at most 255.
+  std::fill_n(bytes + stride_ - 4, 4, 0);
+  const Rounding rounding = fine() ? round_to_fine_codes(mixed.values, coder_.origin.data(), coder_.step,
+                                                         kFineReach, reinterpret_cast<std::int16_t*>(bytes))
+                                   : round_to_codes(mixed.values, coder_.origin.data(), coder_.step, bytes);
+  // The sums of squares are float32, and so is each value's count of steps.
   const float step = coder_.step * 1.002F;
-  const float misplaced = 0x1p-14F * std::sqrt(static_cast<float>(values.size()));
-  stored_terms_[row] = rounding.sum_of_squares - 256 * rounding.sum;
+  const float misplaced =
+      0x1p-22F * (fine() ? kFineReach : 256 * std::sqrt(static_cast<float>(values.size())));
+  stored_terms_[row] = rounding.sum_of_squares - (fine() ? 0 : 256 * rounding.sum);
   return codes_[row] = {.query_term = rounding.sum_of_squares,
-
                         .rounding = (std::sqrt(rounding.squared_error) + misplaced) * step,
                         .clamping = std::sqrt(rounding.squared_clamping) * step + mixed.drift};
 }

@@ -1,4 +1,4 @@
-// Rows rounded to 8 bits a coordinate, with what the rounding cost.
+// Rows rounded to 8 or 16 bits a coordinate, with what the rounding cost.
 #pragma once
 
 #include <functional>
@@ -37,16 +37,16 @@ struct ByteCoder {
   std::vector<float> origin;
   float step = 1;
   std::vector<float> centre;  // If not empty, values are first mixed about it.
+  bool fine = false;          // 16 bits, clamped to a ball, rather than 8 bits in a box.
 };
 
 class CodedRows {
  public:
   struct Code {
     std::int32_t query_term;
-
     float rounding;  // The length lost to rounding.
-    float
-        clamping;  // The length lost before that. Clamping never moves rows apart, so lower bounds ignore it.
+    // The length lost before that. Clamping never moves rows apart, so lower bounds ignore it.
+    float clamping;
   };
 
   CodedRows(ByteCoder coder, std::size_t rows);
@@ -67,7 +67,8 @@ class CodedRows {
     return (borrowed_ != nullptr ? borrowed_ : bytes_.data()) + row * stride_;
   }
   [[nodiscard]] std::size_t stride() const { return stride_; }
-  [[nodiscard]] std::size_t words() const { return (coder_.origin.size() + 3) / 4; }
+  [[nodiscard]] std::size_t words() const { return (coder_.origin.size() * (fine() ? 2 : 1) + 3) / 4; }
+  [[nodiscard]] bool fine() const { return coder_.fine; }
   void prefetch_stored(std::size_t row) const {
     fetch_early(&stored_terms_[row]);
     fetch_early(bytes(row));

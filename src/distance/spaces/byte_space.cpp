@@ -1,4 +1,4 @@
-// Every coordinate in 8 bits. A key is off by at most the two rows' rounding, in either direction.
+// Every coordinate in 8 or 16 bits. A key is off by at most the two rows' rounding, in either direction.
 #include "src/core/parallel.h"
 #include "src/core/sampling.h"
 #include "src/distance/kernels/simd.h"
@@ -23,10 +23,14 @@ class ByteSpace final : public Space {
     }
   }
 
-  std::string describe() const override { return lossless_ ? "8-bit tiles" : "8-bit sketches"; }
-  double cycles_per_pair() const override { return byte_pair_cycles(frame_.dimensions()); }
+  std::string describe() const override {
+    if (lossless_) return "8-bit tiles";
+    return stored_.fine() ? "16-bit sketches" : "8-bit sketches";
+  }
+  double cycles_per_pair() const override { return byte_pair_cycles(stored_.stride()); }
   bool rough() const override { return !lossless_; }
   std::unique_ptr<QuerySet> encode(const Points& points, std::span<const Row> rows) const override {
+    if (stored_.fine()) return Space::encode(points, rows);
     return std::make_unique<CodedQueries>(*this, points, rows);
   }
   const Chart* chart() const override { return &frame_; }
@@ -174,8 +178,31 @@ std::unique_ptr<Space> make_sketch_space(const Points& points, const Frame& fram
   return std::make_unique<ByteSpace>(points, frame, std::move(coder), false);
 }
 
-double byte_pair_cycles(std::size_t dimensions) {
-  return static_cast<double>(round_up(dimensions, 4) + 8) / byte_terms_per_cycle();
+std::unique_ptr<Space> make_fine_sketch_space(const Points& points, const Frame& frame) {
+  if (!frame.euclidean() || frame.dimensions() > kMostCodes || points.size() == 0) return nullptr;
+  const auto values_of_row = [&](std::size_t row) { return frame.encode(points[row], Role::kStored).values; };
+  ByteCoder coder{.origin = std::vector<float>(frame.dimensions()), .centre = {}, .fine = true};
+  const Buffer<Row> sample = sample_rows(points.size(), 256);
+  for (const Row row : sample) {
+    std::ranges::transform(
+        coder.origin, values_of_row(row), coder.origin.begin(),
+        [&](float mean, float value) { return mean + value / static_cast<float>(sample.size()); });
+  }
+  Buffer<float> squares(points.size());
+  parallel_ranges(points.size(), 256, [&](std::size_t begin, std::size_t end) {
+    Buffer<float> offsets(frame.dimensions());
+    for (std::size_t row = begin; row < end; ++row)
+      squares[row] = subtract(values_of_row(row), coder.origin.data(), offsets.data());
+  });
+  const float longest = std::sqrt(std::ranges::max(squares));
+  if (!(longest > 0x1p-30F && longest < 0x1p40F)) return nullptr;
+  // Queries from elsewhere may lie a little further out.
+  coder.step = 1.25F * longest / kFineReach;
+  return std::make_unique<ByteSpace>(points, frame, std::move(coder), false);
+}
+
+double byte_pair_cycles(std::size_t bytes) {
+  return static_cast<double>(round_up(bytes, 4) + 8) / byte_terms_per_cycle();
 }
 
 }  // namespace rankcover

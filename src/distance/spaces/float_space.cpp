@@ -1,7 +1,7 @@
-#include "src/core/parallel.h"
-#include "src/distance/kernels/float_tiles.h"
+
 #include "src/distance/kernels/simd.h"
 #include "src/distance/kernels/transforms.h"
+#include "src/distance/spaces/float_store.h"
 #include "src/distance/spaces/integers.h"
 #include "src/distance/spaces/vector_spaces.h"
 
@@ -69,65 +69,21 @@ class FloatTiles final : public Tiles {
         axes_(space.frame().all_axes()),
         lead_(lead_decides(space.frame()) ? space.frame().axes().count
                                           : std::min<std::size_t>(64, axes_.count)),
-        values_(layout().slots() * axes_.count) {
-    parallel_ranges(layout().size(), 32, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t tile = begin; tile < end; ++tile)
-        fill(space, tile, layout()[std::min(tile + 1, end - 1)]);
-    });
-  }
+        store_(space.points(), space.frame(), layout(), lead_) {}
 
   LaneMask scan(Packet& packet, LaneMask active, std::size_t tile, Limits limits,
                 Shortlists& out) const override {
     count_scan(packet, active, tile);
-    const std::span<const Row> rows = layout()[tile];
-    const FloatTile floats{values_.data() + layout().first_slot(tile) * axes_.count, rows.data(),
-                           rows.size()};
-    return scan_float_tile(axes_, lead_, floats, static_cast<FloatPacket&>(packet).queries(), active, limits,
-                           out);
+    return scan_float_tile(axes_, lead_, store_[tile], static_cast<FloatPacket&>(packet).queries(), active,
+                           limits, out);
   }
 
-  void prefetch(std::size_t tile) const override {
-    fetch_early(values_.data() + layout().first_slot(tile) * axes_.count,
-                layout().padded(tile).size() * axes_.count * sizeof(float));
-  }
+  void prefetch(std::size_t tile) const override { store_.prefetch(tile); }
 
  private:
-  void fill(const FloatSpace& space, std::size_t tile, std::span<const Row> upcoming) {
-    const std::span<const std::uint32_t> order = space.frame().order();
-    const std::span<const Row> padded = layout().padded(tile);
-    float* values = values_.data() + layout().first_slot(tile) * order.size();
-    if (order.size() <= kVector) {
-      for (std::size_t place = 0; place < padded.size(); ++place) {
-        if (place < upcoming.size()) space.points().prefetch(upcoming[place]);
-        const float* row = space.frame().encode(space.points()[padded[place]], Role::kStored).values.data();
-        for (std::size_t axis = 0; axis < order.size(); ++axis)
-          values[axis * padded.size() + place] = row[order[axis]];
-      }
-      return;
-    }
-    // Of wide rows, a vector's are gathered first, so that the tile is written a whole cache line at a time.
-    thread_local Buffer<float> storage;
-    storage.resize(kVector * order.size());
-    float* gathered = storage.data();
-    for (std::size_t first = 0; first < padded.size(); first += kVector) {
-      std::span<const float> row;
-      for (std::size_t place = first; place < first + kVector; ++place) {
-        if (place < upcoming.size()) space.points().prefetch(upcoming[place]);
-        if (place < layout()[tile].size())
-          row = space.frame().encode(space.points()[padded[place]], Role::kStored).values;
-        std::ranges::copy(row, gathered + (place - first) * order.size());
-      }
-      for (std::size_t axis = 0; axis < order.size(); ++axis) {
-        const float* column = gathered + order[axis];
-        float* line = values + axis * padded.size() + first;
-        for (std::size_t i = 0; i < kVector; ++i) line[i] = column[i * order.size()];
-      }
-    }
-  }
-
   const Axes& axes_;
   std::size_t lead_;
-  Buffer<float> values_;
+  FloatStore store_;
 };
 
 std::unique_ptr<Packet> FloatSpace::make_packet() const { return std::make_unique<FloatPacket>(*this); }

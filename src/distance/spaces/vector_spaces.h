@@ -20,7 +20,10 @@ namespace rankcover {
 // 8-bit tiles of all the coordinates, rounded. Null unless the norm is Euclidean and the values fit a finite
 // step.
 [[nodiscard]] std::unique_ptr<Space> make_sketch_space(const Points& points, const Frame& frame);
-[[nodiscard]] double byte_pair_cycles(std::size_t dimensions);
+// The same in 16 bits, for distances that lie too close together for 8.
+[[nodiscard]] std::unique_ptr<Space> make_fine_sketch_space(const Points& points, const Frame& frame);
+// For rows whose codes take so many bytes.
+[[nodiscard]] double byte_pair_cycles(std::size_t bytes);
 
 // 8-bit tiles of the principal coordinates as a lower bound, then a key from all coordinates for what
 // survives.

@@ -1,6 +1,7 @@
 #include "src/index/approximate/approximate_index.h"
 
 #include "src/core/parallel.h"
+#include "src/distance/kernels/selection.h"
 
 namespace rankcover {
 namespace {

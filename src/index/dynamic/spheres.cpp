@@ -13,6 +13,7 @@ class CentroidTiles final : public Tiles {
   CentroidTiles(const Axes& axes, TileLayout nodes, std::span<const float> centroids)
       : Tiles(std::move(nodes), static_cast<double>(axes.count + 2) / float_terms_per_cycle()),
         axes_(axes),
+        order_(all_rows(axes.count)),
         values_(layout().slots() * axes.count) {
     float* next = values_.data();
     for (std::size_t tile = 0; tile < layout().size(); ++tile) {
@@ -32,13 +33,15 @@ class CentroidTiles final : public Tiles {
         queries[lane * axes_.count + axis] = packet.lead[axis * kLanes + lane];
     }
     const std::span<const Row> nodes = layout()[tile];
-    return scan_float_tile(axes_, axes_.count,
-                           {&values_[layout().first_slot(tile) * axes_.count], nodes.data(), nodes.size()},
-                           queries.data(), active, limits, out);
+    return scan_float_tile(
+        axes_, axes_.count,
+        {&values_[layout().first_slot(tile) * axes_.count], nodes.data(), nodes.size(), order_, nullptr},
+        queries.data(), active, limits, out);
   }
 
  private:
   const Axes& axes_;
+  Buffer<std::uint32_t> order_;
   Buffer<float> values_;
 };
 
