@@ -11,14 +11,14 @@ from bench.cases import Case
 from bench.contest import run_contest
 from bench.family import FAMILY
 from bench.inputs import Workspace, prepare
-from bench.matrix import WIDE
+from bench.matrix import FOREIGN, WIDE
 from bench.process import available_cores
 from bench.report import Report
-from bench.timing import Timer
+from bench.timing import LANGUAGES, Timer
 from bench.truth import ESTIMATE_STRIDE, Truth
 
 _BUILD = Path(__file__).parent.parent / "build"
-SUITES = cases.SUITES | {"wide": WIDE, "family": FAMILY}
+SUITES = cases.SUITES | {"wide": WIDE, "foreign": FOREIGN, "family": FAMILY}
 
 
 def _names(text: str) -> list[str]:
@@ -43,6 +43,7 @@ def parse_options() -> argparse.Namespace:
     add("-k", type=_numbers, help="only the cases with these k")
     add("--recall", type=float, help="only the cases with this recall")
     add("--cores", type=_numbers, help="core counts (default: 1,2; 1 in the auto suite)")
+    add("--through", type=_names, default=["cli"], help="any of cli, cpp and python (default: cli)")
     add("--peers", type=_names, help="only these peers, such as nanoflann,faiss")
     add("--top", type=int, metavar="N", help="only the N peers expected to be fastest")
     add("--repeats", type=int, default=3, help="runs of rankcover and of the fastest peer (default: 3)")
@@ -59,6 +60,8 @@ def parse_options() -> argparse.Namespace:
     options = parser.parse_args()
     if unknown := set(options.suites) - set(SUITES):
         parser.error(f"no suite is named {', '.join(unknown)}; choose from {', '.join(SUITES)}")
+    if not set(options.through) <= {"cli", *LANGUAGES}:
+        parser.error("--through takes cli, cpp and python")
     if options.repeats < 1:
         parser.error("--repeats must be at least 1")
     return options
@@ -71,6 +74,7 @@ def chosen_cases(options: argparse.Namespace) -> Iterator[tuple[str, Case]]:
             filters = (options.inputs, case.input_name), (options.metrics, case.metric), (options.k, case.k)
             wanted = all(not allowed or value in allowed for allowed, value in filters)
             wanted &= options.recall in (None, case.recall)
+            wanted &= "cli" in options.through or case.suits_libraries
             if wanted and peers and case.input_name not in options.skip:
                 yield suite, replace(case, peers=peers[: options.top])
 
@@ -85,15 +89,16 @@ def main() -> int:
     failed = False
     for suite, case in chosen:
         path = prepare(space, case.input, options.rows)
-        truth = Truth(path, case)
+        queries = prepare(space, case.queries, options.rows) if case.queries else None
+        truth = Truth(path, case, queries)
         if not report:
             continue
         for cores in options.cores or case.cores:
             if cores > len(available_cores()):
                 print(f"{case.input_name}: skipped, for want of {cores} cores", file=sys.stderr)
                 continue
-            timer = Timer(space, case, path, truth, cores, case.input_name in options.estimate)
-            cell = run_contest(suite, timer, options.repeats, options.margin or case.margin)
+            timer = Timer(space, case, path, queries, truth, cores, case.input_name in options.estimate)
+            cell = run_contest(suite, timer, options.repeats, options.margin or case.margin, options.through)
             report.add(cell)
             failed |= bool(cell.failures)
     return int(failed)

@@ -23,6 +23,7 @@ class Case:
     target: float  # The least ratio of the fastest peer's time to rankcover's.
     k: int = 10
     metric: str = "euclidean"
+    queries: str | None = None  # Another input, whose rows are answered in place of the graph.
     index: str | None = None
     recall: float | None = None  # What rankcover is asked for, and the peers are tuned to.
     mean_degree: int | None = None  # Asks for a radius graph, with the radius that gives this many a row.
@@ -38,6 +39,26 @@ class Case:
     @property
     def input_name(self) -> str:
         return Path(self.input).stem
+
+    @property
+    def suits_libraries(self) -> bool:
+        """The callers in bench/ take dense rows, k and a metric, and nothing else."""
+        return self.input.endswith(".fbin") and not (
+            self.index or self.recall or self.mean_degree or self.box or self.avx2_only
+        )
+
+    def describe_job(self, radius: float | None) -> str:
+        parts = (
+            f"radius {radius:.3g}" if radius else f"k={self.k}",
+            self.queries and f"queries {Path(self.queries).stem}",
+            self.metric != "euclidean" and self.metric,
+            self.box and "periodic",
+            self.tfidf and "TF-IDF",
+            self.index,
+            self.recall and f"recall {self.recall}",
+            self.note,
+        )
+        return ", ".join(str(part) for part in parts if part)
 
 
 def nanoflann(leaf_size: int) -> Peer:

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from bench.formats import read_shape
+from bench.inputs import Workspace
 from bench.job import Job
 from bench.process import Command
 
@@ -22,7 +23,8 @@ def _clean_environment() -> dict[str, str]:
 
 def rankcover_command(binary: Path, job: Job, ranks: int) -> Command:
     folder = Path(job.output_folder)
-    command: list[str | Path] = [binary, "graph", job.input, "--quiet", "--stats", folder / "stats.json"]
+    inputs = ("query", job.input, job.query_file) if job.query_file else ("graph", job.input)
+    command: list[str | Path] = [binary, *inputs, "--quiet", "--stats", folder / "stats.json"]
     command += ["--threads", str(job.threads // ranks), "--metric", job.metric]
     if job.radius:
         command += ["--radius", repr(job.radius), "-o", folder / "graph.npz"]
@@ -47,10 +49,20 @@ def rankcover_environment(job: Job) -> dict[str, str]:
     return _clean_environment() | ({"RANKCOVER_SIMD": "avx2"} if job.avx2_only else {})
 
 
-def peer_command(adapter: str, job: Job, work: Path) -> Command:
+def peer_command(adapter: str, job: Job, space: Workspace) -> Command:
+    queries = [job.query_file] if job.query_file else []
+    if adapter == "rankcover_cpp":
+        caller = space.rankcover.with_name("time_library")
+        return [caller, job.input, job.output_folder, str(job.k), job.metric, *queries]
     if adapter == "nanoflann_kd":
         numbers = job.settings["leaf_size"], job.k_with_self, job.radius or 0
-        return [_compile_nanoflann(job, work), job.input, job.output_folder, *map(str, numbers)]
+        return [
+            _compile_nanoflann(job, space.work),
+            job.input,
+            job.output_folder,
+            *map(str, numbers),
+            *queries,
+        ]
     if adapter == "fnn_cover":
         return ["Rscript", _PEERS / "fnn_cover.R", job.input, job.output_folder, str(job.k)]
     return [sys.executable, "-m", "bench.worker", adapter, json.dumps(asdict(job))]

@@ -5,23 +5,22 @@ from functools import partial
 
 from bench.process import ProgramError
 from bench.results import Cell, Entrant, Run
-from bench.timing import Timer
+from bench.timing import LANGUAGES, Timer
 from bench.truth import WrongResultError
 
 _LONGEST_REPEATED_PEER_SECONDS = 10  # Start-up included, which is long where code is compiled on first use.
 
 
-def run_contest(suite: str, timer: Timer, repeats: int, margin: float | None) -> Cell:
+def run_contest(suite: str, timer: Timer, repeats: int, margin: float | None, through: list[str]) -> Cell:
     case = timer.case
-    forms = {1: Entrant("threads" if timer.cores > 1 else "direct")}
-    if timer.cores > 1:
-        forms[timer.cores] = Entrant("ranks")
+    calls = _ways_to_call(timer, through)
+    forms = {name: Entrant(name) for name in calls}
     peers = [Entrant(peer.name) for peer in case.peers]
     cell = Cell(suite, case, timer.cores, timer.truth.radius, forms, peers)
 
     for repeat in range(repeats):
-        for ranks, form in forms.items():
-            _enter(form, partial(timer.rankcover, ranks, case.index))
+        for name, form in forms.items():
+            _enter(form, calls[name])
         if not any(form.finished for form in forms.values()):
             break
         for peer, entrant in zip(case.peers, peers, strict=True):
@@ -31,6 +30,18 @@ def run_contest(suite: str, timer: Timer, repeats: int, margin: float | None) ->
             elif entrant is cell.fastest_peer and _is_short(entrant.runs[0]):
                 _enter(entrant, partial(timer.peer, peer, None))
     return cell
+
+
+def _ways_to_call(timer: Timer, through: list[str]) -> dict[str, Callable[[], Run | None]]:
+    calls: dict[str, Callable[[], Run | None]] = {}
+    if "cli" in through:
+        calls["threads" if timer.cores > 1 else "direct"] = partial(timer.rankcover, 1, timer.case.index)
+        if timer.cores > 1:
+            calls["ranks"] = partial(timer.rankcover, timer.cores, timer.case.index)
+    for language in LANGUAGES:
+        if language in through and timer.case.suits_libraries:
+            calls[language] = partial(timer.library, language)
+    return calls
 
 
 def _is_short(run: Run) -> bool:

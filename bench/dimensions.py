@@ -37,7 +37,7 @@ def _measure(space: Workspace, index: str, dimension: int, repeats: int) -> Cost
     recall = _RECALL if index in _APPROXIMATE else None
     case = Case(f"uniform{dimension}.fbin", (), 1, recall=recall, checked_rows=1000)
     path = prepare(space, case.input, _ROWS)
-    timer = Timer(space, case, path, Truth(path, case), 1, estimate=False)
+    timer = Timer(space, case, path, None, Truth(path, case), 1, estimate=False)
     runs = [run for _ in range(repeats) if (run := timer.rankcover(1, index))]
     ranks = (runs[0].stats or {})["ranks"]
     seconds = statistics.median(run.seconds - run.io_seconds for run in runs)

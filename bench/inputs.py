@@ -83,6 +83,12 @@ UNUSUAL: dict[str, Recipe] = {
     "dominant8.fbin": lambda _: synthetic.dominant_column(300_000, 8),
     "dominant100.fbin": lambda _: synthetic.dominant_column(50_000, 100),
     "gaussian4096.fbin": lambda _: synthetic.gaussian(5_000, 4096),
+    "thousand3.fbin": lambda _: synthetic.gaussian(1_000, 3),
+    "thousand50.fbin": lambda _: synthetic.gaussian(1_000, 50),
+    "colours.fbin": lambda _: 255 * synthetic.uniform(200_000, 3),
+    "noise75.fbin": lambda _: 255 * synthetic.uniform(10_000, 75),
+    "noise300.fbin": lambda _: synthetic.gaussian(5_000, 300),
+    "garments.fbin": lambda _: sources.fashion_mnist()[:3_000],
     "plane.fbin": lambda _: synthetic.uniform(10_000_000, 2),
 }
 RECIPES: dict[str, Recipe] = {

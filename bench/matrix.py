@@ -1,4 +1,4 @@
-"""The wide suite: inputs of every awkward shape, at every k, against the peers that could win on each."""
+"""Inputs and queries of every awkward shape, at every k, against the peers that could win on each."""
 
 from bench.cases import FAISS, Case, Peer, nanoflann, scipy, sklearn_brute
 
@@ -10,6 +10,8 @@ MANY = (FAISS,)
 _K10_ONLY = (10,)
 _EVERY_K = (1, 10, 100, 1000)
 _EUCLIDEAN = (
+    ("thousand3", FEW, _K10_ONLY),
+    ("thousand50", SOME, _K10_ONLY),
     ("pixels", FEW, (1, 10, 100)),
     ("cauchy3", FEW, (1, 10)),
     ("lattice2", FEW, (1, 10)),
@@ -50,9 +52,31 @@ _OTHER_METRICS = (
     ("siftsmall", "manhattan", (sklearn_brute(),)),
     ("patches5", "cosine", MANY),
     ("isolet", "cosine", MANY),
+    ("isolet", "angle", MANY),
+    ("gaussian128", "dot", MANY),
+    ("siftsmall", "dot", MANY),
+    ("gaussian4", "minkowski:p=3", (scipy(32),)),
+    ("optdigits", "jaccard", (sklearn_brute(),)),
+)
+_ROWS_AND_QUERIES = (
+    ("uniform2", "gaussian2", FEW),
+    ("sorted3", "cauchy3", FEW),
+    ("pixels", "colours", FEW),
+    ("uniform16", "gaussian16", SOME),
+    ("manifold32", "gaussian32", MANY),
+    ("patches5", "noise75", MANY),
+    ("uniform128", "gaussian128", MANY),
+    ("gaussian128", "cauchy128", MANY),
+    ("siftsmall", "gaussian128", MANY),
+    ("words300", "noise300", MANY),
+    ("mnist", "garments", MANY),
 )
 
 WIDE = [
     *(Case(f"{name}.fbin", peers, 2, k=k, margin=2) for name, peers, ks in _EUCLIDEAN for k in ks),
     *(Case(f"{name}.fbin", peers, 2, metric=metric, margin=2) for name, metric, peers in _OTHER_METRICS),
+]
+FOREIGN = [
+    Case(f"{rows}.fbin", peers, 2, queries=f"{queries}.fbin", margin=2)
+    for rows, queries, peers in _ROWS_AND_QUERIES
 ]

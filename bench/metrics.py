@@ -27,6 +27,14 @@ def make_measure(points: Points, case: Case) -> Measure:
         return _haversine(np.radians(values))
     if case.box:
         return _periodic(values, case.box)
+    if case.metric == "dot":
+        return lambda row, others: -(values[others] @ values[row])
+    if case.metric == "angle":
+        return _angle(values / np.linalg.norm(values, axis=1, keepdims=True))
+    if case.metric == "minkowski:p=3":
+        return lambda row, others: cdist(values[row, None], values[others], "minkowski", p=3)[0]
+    if case.metric == "jaccard":
+        values = values != 0
     name = _SCIPY_NAMES.get(case.metric, case.metric)
     return lambda row, others: cdist(values[row, None], values[others], name)[0]
 
@@ -66,6 +74,10 @@ def _haversine(radians: Array) -> Measure:
         return np.asarray(2 * EARTH_RADIUS_KM * np.arcsin(half_chord))
 
     return measure
+
+
+def _angle(units: Array) -> Measure:
+    return lambda row, others: 2 * np.arcsin(np.linalg.norm(units[others] - units[row], axis=1) / 2)
 
 
 def _periodic(values: Array, length: float) -> Measure:

@@ -25,10 +25,12 @@ class Report:
     def add(self, cell: Cell) -> None:
         with self._records.open("a") as records:
             print(json.dumps(asdict(cell)), file=records)
-        for ranks, ours in cell.rankcover.items():
-            cores = f"{cell.cores} {ours.name}" if cell.cores > 1 else "1"
+        job = cell.case.describe_job(cell.radius)
+        for ours in cell.rankcover.values():
+            ranks = cell.cores if ours.name == "ranks" else 1
+            cores = f"{cell.cores} {ours.name}".removesuffix(" direct")
             figures = self._figures(cell, ours, ranks) if ours.finished else ["**failed**"]
-            self._append_row(cell.suite, cell.case.input_name, _job(cell), cores, *figures)
+            self._append_row(cell.suite, cell.case.input_name, job, cores, *figures)
         for entrant in cell.failures:
             print(f"{cell.case.input_name}, {entrant.name}: {entrant.failure}", file=sys.stderr)
         if cell.cores == 1:
@@ -39,19 +41,22 @@ class Report:
         fastest = cell.fastest_peer
         return [
             _seconds(ours),
-            stats["index"],
+            stats.get("index", ""),
             "; ".join(f"{peer.name} {_seconds(peer)}" for peer in cell.peers),
             *_ratios(cell, ours),
             ", ".join(f"{entrant.startup_seconds:.2f} s" for entrant in (ours, fastest) if entrant),
             self._speed_up(cell, ours, ranks),
-            _memory(cell, ours, ranks),
+            _memory(cell, ours, ranks) if stats else "",
         ]
 
     def _speed_up(self, cell: Cell, ours: Entrant, ranks: int) -> str:
         base = self._previous
-        if cell.cores == 1 or not base or base.case != cell.case or not base.rankcover[1].finished:
+        if cell.cores == 1 or not base or base.case != cell.case:
             return ""
-        speed_up = base.rankcover[1].seconds / ours.seconds
+        alone = base.rankcover.get(ours.name) or base.rankcover.get("direct")
+        if not alone or not alone.finished:
+            return ""
+        speed_up = alone.seconds / ours.seconds
         target = cell.case.ranks_target if ranks == 2 else None
         return f"{speed_up:.2f}" + (f" ({target:g} {_verdict(speed_up >= target)})" if target else "")
 
@@ -62,20 +67,6 @@ class Report:
         print(line, flush=True)
         with self._table.open("a") as table:
             print(line, file=table)
-
-
-def _job(cell: Cell) -> str:
-    case = cell.case
-    parts = (
-        f"radius {cell.radius:.3g}" if cell.radius else f"k={case.k}",
-        case.metric != "euclidean" and case.metric,
-        case.box and "periodic",
-        case.tfidf and "TF-IDF",
-        case.index and case.recall and case.index,
-        case.recall and f"recall {case.recall}",
-        case.note,
-    )
-    return ", ".join(str(part) for part in parts if part)
 
 
 def _seconds(entrant: Entrant) -> str:

@@ -50,7 +50,7 @@ class Cell:
     case: Case
     cores: int
     radius: float | None
-    rankcover: dict[int, Entrant]  # By number of ranks.
+    rankcover: dict[str, Entrant]  # By the way it is called: direct, threads, ranks, cpp or python.
     peers: list[Entrant]
 
     @property

@@ -7,6 +7,8 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+from bench.cases import Case
+
 _HEADLINES = {
     "covtype": "Covertype\n581,012 x 54",
     "poker": "Poker hands\n1,025,010 x 10",
@@ -39,21 +41,17 @@ def read_outcomes(path: Path) -> list[Outcome]:
     """Of a cell that was run again, the last."""
     outcomes = {}
     for cell in map(json.loads, path.read_text().splitlines()):
-        case = cell["case"]
+        case = Case(**cell["case"])
+        job = case.describe_job(cell["radius"])
         sound = [peer for peer in cell["peers"] if not peer["failure"]]
         times = [(_seconds(peer), peer["name"], False) for peer in sound if peer["runs"]]
         times = times or [
             (peer["stopped_after"], peer["name"], True) for peer in sound if peer["stopped_after"]
         ]
-        metric = case["metric"] != "euclidean" and case["metric"]
-        goal = "radius" if cell["radius"] else f"k={case['k']}"
-        job = ", ".join(
-            str(part) for part in (goal, metric, case["index"], case["recall"], case["note"]) if part
-        )
         for ours in cell["rankcover"].values():
             if times and ours["runs"]:
                 peer_seconds, peer, stopped = min(times)
-                key = Path(case["input"]).stem, job, f"{cell['cores']} {ours['name']}".removesuffix(" direct")
+                key = case.input_name, job, f"{cell['cores']} {ours['name']}".removesuffix(" direct")
                 outcomes[key] = Outcome(*key, _seconds(ours), peer, peer_seconds, stopped)
     return list(outcomes.values())
 

@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from bench.process import run_pinned
 from bench.results import Run
 from bench.truth import ESTIMATE_STRIDE, Truth, WrongResultError
 
+LANGUAGES = ("cpp", "python")
 # rankcover does not say when its clock starts, so a limit on it is lengthened by more than its start-up.
 _STARTUP_ALLOWANCE = 0.15
 _SAMPLING_ALLOWANCE = 0.005  # Recall is checked on a sample.
@@ -26,6 +28,7 @@ class Timer:
     space: Workspace
     case: Case
     input: Path
+    queries: Path | None
     truth: Truth
     cores: int
     estimate: bool
@@ -61,16 +64,26 @@ class Timer:
         if peer.adapter == "rankcover":
             return self.rankcover(1, peer.settings["index"], limit)
         stride = ESTIMATE_STRIDE if self.estimate and peer.exhaustive else 1
+        least = self.case.recall - _SAMPLING_ALLOWANCE if self.case.recall else peer.least_recall
+        return self._adapter(peer, stride, limit, lambda output: self._checked_recall(output, stride, least))
+
+    def library(self, language: str) -> Run | None:
+        caller = Peer(language, f"rankcover_{language}")
+        return self._adapter(caller, 1, None, lambda output: self.truth.require_exact(read_graph(output)))
+
+    def _adapter(
+        self, peer: Peer, stride: int, limit: float | None, check: Callable[[Path], float | None]
+    ) -> Run | None:
         with tempfile.TemporaryDirectory(dir=self.space.work) as folder:
             job = replace(self._job(folder), settings=peer.settings, query_stride=stride)
-            command = commands.peer_command(peer.adapter, job, self.space.work)
+            command = commands.peer_command(peer.adapter, job, self.space)
             environment = commands.peer_environment(peer.adapter, job)
             finished = run_pinned(command, environment, self.cores, limit, says_ready=True)
             if not finished:
                 return None
-            least = self.case.recall - _SAMPLING_ALLOWANCE if self.case.recall else peer.least_recall
-            recall = self._checked_recall(next(Path(folder).glob("graph.*")), stride, least)
+            recall = check(next(Path(folder).glob("graph.*")))
         seconds = json.loads(finished.output)
+        seconds.pop("single", None)
         return Run(
             sum(seconds.values()) + (stride - 1) * (seconds["search"] + seconds["write"]),
             io_seconds=seconds["read"] + stride * seconds["write"],
@@ -96,4 +109,5 @@ class Timer:
             tfidf=case.tfidf,
             threads=self.cores,
             avx2_only=case.avx2_only,
+            query_file=str(self.queries) if self.queries else None,
         )

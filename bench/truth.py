@@ -26,17 +26,23 @@ def _sample_rows(total: int, wanted: int) -> Array:
 
 
 class Truth:
-    def __init__(self, path: Path, case: Case) -> None:
+    def __init__(self, path: Path, case: Case, queries: Path | None = None) -> None:
         points = read_points(path)
-        self._total = count_rows(points)
+        self._stored = count_rows(points)
+        # Queries from elsewhere are numbered after the stored rows.
+        self._first = self._stored if queries else 0
+        if queries:
+            points = np.concatenate([points, read_points(queries)])
+        self._total = count_rows(points) - self._first
         self._k = case.k
         self._measure = make_measure(points, case)
         self._ties_are_certain = is_free_of_rounding(points, case)
-        self._rows = _sample_rows(self._total, case.checked_rows)
+        self._rows = self._first + _sample_rows(self._total, case.checked_rows)
 
         edges = len(self._rows) * (case.mean_degree or 0)
-        depth = min(max(_DEPTH, case.k, edges + 1), self._total - 1)
-        cache = path.with_name(f"{path.stem}.{case.metric}-{len(self._rows)}x{depth}.truth.npy")
+        depth = min(max(_DEPTH, case.k, edges + 1), self._stored - 1)
+        stem = f"{path.stem}-{queries.stem}" if queries else path.stem
+        cache = path.with_name(f"{stem}.{case.metric}-{len(self._rows)}x{depth}.truth.npy")
         if not cache.exists() or cache.stat().st_mtime < path.stat().st_mtime:
             np.save(cache, [self._nearest(row, depth) for row in self._rows])
         self._ids = np.load(cache)
@@ -50,7 +56,7 @@ class Truth:
         self._require_rows(graph, 1)
         for sample, row in enumerate(self._rows):
             true_ids, true_distances = self._expected(sample)
-            ids, distances = graph.row(row)
+            ids, distances = graph.row(row - self._first)
             if not (
                 (np.array_equal(ids, true_ids) or self._differs_only_in_near_ties(row, ids, true_distances))
                 and np.allclose(distances, true_distances, _FLOAT32_SLACK, _FLOAT64_SLACK)
@@ -63,19 +69,20 @@ class Truth:
         """The share of true neighbours found. A row as near as the last true one counts as well."""
         self._require_rows(graph, stride)
         found = wanted = 0
-        for sample in np.flatnonzero(self._rows % stride == 0):
+        for sample in np.flatnonzero((self._rows - self._first) % stride == 0):
             row = self._rows[sample]
             true_distances = self._expected(int(sample))[1]
-            ids = graph.row(row // stride)[0]
+            ids = graph.row((row - self._first) // stride)[0]
             ids = np.unique(ids[(ids != row) & (ids >= 0)][: None if self.radius else self._k])
-            reach = true_distances.max(initial=0) * (1 + _FLOAT32_SLACK) + _FLOAT64_SLACK
+            last = true_distances[-1] if len(true_distances) else 0
+            reach = last + abs(last) * _FLOAT32_SLACK + _FLOAT64_SLACK
             found += min(len(true_distances), int((self._measure(row, ids) <= reach).sum()))
             wanted += len(true_distances)
         return found / wanted
 
     def _nearest(self, row: int, depth: int) -> Array:
-        distances = self._measure(row, slice(None))
-        distances[row] = np.inf
+        distances = self._measure(row, slice(self._stored))
+        distances[row : row + 1] = np.inf
         near = np.flatnonzero(distances <= np.partition(distances, depth - 1)[depth - 1])
         return near[np.argsort(distances[near], kind="stable")[:depth]]
 

@@ -27,13 +27,16 @@ def main(module: str, job: Job) -> None:
     if job.avx2_only:
         require_avx2_blas()
     if rows := getattr(peer, "WARM_UP_ROWS", 0):
-        peer.build(read_points(Path(job.input))[:rows].copy(), replace(job, query_stride=1))()
+        peer.build(
+            read_points(Path(job.input))[:rows].copy(), replace(job, query_stride=1, query_file=None)
+        )()
     print("ready", flush=True)
 
     started = perf_counter()
     points = read_points(Path(job.input))
+    queries = [read_points(Path(job.query_file))] if job.query_file else []
     read = perf_counter()
-    search = peer.build(points, job)
+    search = peer.build(points, job, *queries)
     built = perf_counter()
     graph = search()
     searched = perf_counter()

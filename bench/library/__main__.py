@@ -3,7 +3,6 @@
 import argparse
 import json
 import os
-import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
@@ -12,14 +11,16 @@ from statistics import median
 
 import numpy as np
 
-from bench.formats import read_graph, read_points, write_points
+from bench.cases import Case
+from bench.formats import read_points, write_points
 from bench.inputs import Workspace, prepare
 from bench.process import Command, run_pinned
-from bench.truth import WrongResultError
+from bench.timing import LANGUAGES, Timer
+from bench.truth import Truth
 
 _ROOT = Path(__file__).parents[2]
 _WORKER = [sys.executable, "-m", "bench.library.worker"]
-_K = "10"
+_K = 10
 _SMALL_ROWS = 100, 1000, 10_000
 
 
@@ -37,24 +38,16 @@ class Bench:
 
     def large(self, name: str, repeats: int) -> None:
         data = prepare(self.space, f"{name}.fbin")
-        graph, ids = self.scratch / "graph.ibin", self.scratch / "ids"
-        calls: dict[str, Command] = {
-            "C++": [self.space.rankcover.with_name("time_library"), data, _K, ids],
-            "Python": [*_WORKER, "large", data, _K, ids],
-        }
-        times: dict[str, list[float]] = {key: [] for key in ("total", "compute", *calls)}
+        case = Case(data.name, (), 1, k=_K)
+        timer = Timer(self.space, case, data, None, Truth(data, case), self.cores, estimate=False)
+        times: dict[str, list[float]] = {key: [] for key in ("total", "compute", *LANGUAGES)}
         for _ in range(repeats):
-            graph.unlink(missing_ok=True)
-            stats = json.loads(
-                self.run([self.space.rankcover, "graph", data, "-k", _K, "-o", graph, "-q", "--json"])
-            )
-            seconds = stats["seconds"]
-            times["total"].append(seconds["total"])
-            times["compute"].append(seconds["total"] - seconds["read"] - seconds["write"])
-            for caller, command in calls.items():
-                times[caller].append(float(self.run(command)))
-                if not np.array_equal(np.fromfile(ids, np.int64), read_graph(graph).ids.ravel()):
-                    raise WrongResultError(f"{caller} and the command line differ on {name}")
+            runs = {"compute": timer.rankcover(1, None)} | {name: timer.library(name) for name in LANGUAGES}
+            for key, run in runs.items():
+                assert run
+                times[key].append(run.seconds - run.io_seconds)
+                if key == "compute":
+                    times["total"].append(run.seconds)
         total, compute, *own = map(median, times.values())
         cells = " | ".join(f"{seconds:.3f} ({seconds / compute - 1:+.0%})" for seconds in own)
         print(f"| {name} | {self.cores} | {total:.3f} | {compute:.3f} | {cells} |", flush=True)
@@ -65,7 +58,7 @@ class Bench:
         for rows in _SMALL_ROWS:
             data = self.scratch / "small.fbin"
             write_points(data, points[np.random.default_rng(0).choice(len(points), rows, replace=False)])
-            times = json.loads(self.run([*_WORKER, "small", data, _K, str(10_000 // rows)]))
+            times = json.loads(self.run([*_WORKER, data, str(_K), str(10_000 // rows)]))
             cells.append(f"{1000 * times['rankcover']:.3g} / {1000 * times['scipy']:.3g}")
         print(f"| {name} | {self.cores} | {' | '.join(cells)} |", flush=True)
 
@@ -85,13 +78,6 @@ def main() -> None:
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     space = Workspace(options.data, options.work, _ROOT / "build/rankcover")
-    if "RANKCOVER_VENV" not in os.environ:
-        subprocess.run(
-            ["cmake", "--build", _ROOT / "build", "--target", "time_library"], check=True, stdout=sys.stderr
-        )
-        subprocess.run(
-            [sys.executable, "-m", "pip", "install", "--quiet", _ROOT], check=True, stdout=sys.stderr
-        )
 
     with tempfile.TemporaryDirectory() as scratch:
         benches = [Bench(space, Path(scratch), cores) for cores in options.cores]

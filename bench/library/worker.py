@@ -1,4 +1,4 @@
-"""Times calls from Python. Usage: worker (large DATA K IDS | small DATA K REPEATS)."""
+"""Times small calls from Python. Usage: worker DATA K REPEATS."""
 
 import json
 import os
@@ -41,17 +41,6 @@ def _against_scipy(points: Array, k: int, repeats: int) -> dict[str, float]:
     return {"rankcover": medians.pop("rankcover"), "scipy": min(medians.values())}
 
 
-def main() -> None:
-    size, data, k = sys.argv[1], Path(sys.argv[2]), int(sys.argv[3])
-    points = read_points(data)
-    if size == "small":
-        print(json.dumps(_against_scipy(points.astype(np.float64), k, int(sys.argv[4]))))
-        return
-    started = perf_counter()
-    indices, _ = rankcover.graph(points, k)
-    print(perf_counter() - started)
-    indices.tofile(sys.argv[4])
-
-
 if __name__ == "__main__":
-    main()
+    rows = read_points(Path(sys.argv[1])).astype(np.float64)
+    print(json.dumps(_against_scipy(rows, int(sys.argv[2]), int(sys.argv[3]))))

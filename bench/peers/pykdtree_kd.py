@@ -7,6 +7,6 @@ from bench.job import Job
 from bench.peers.common import Search
 
 
-def build(points: Array, job: Job) -> Search:
+def build(points: Array, job: Job, queries: Array | None = None) -> Search:
     tree = KDTree(points, **job.settings)
-    return lambda: Graph(*reversed(tree.query(points, job.k_with_self)))
+    return lambda: Graph(*reversed(tree.query(points if queries is None else queries, job.k_with_self)))

@@ -7,7 +7,7 @@ from bench.formats import Array, Graph
 from bench.job import EARTH_RADIUS_KM, Job
 from bench.peers.common import Search, answer_in_blocks
 
-_POWERS = {"euclidean": 2, "haversine": 2, "manhattan": 1, "chebyshev": np.inf}
+_POWERS = {"euclidean": 2, "haversine": 2, "manhattan": 1, "chebyshev": np.inf, "minkowski:p=3": 3}
 
 
 def _on_unit_sphere(degrees: Array) -> Array:

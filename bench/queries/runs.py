@@ -31,8 +31,8 @@ class Run:
 
 def _job(folder: str, split: Split | None, k: int, threads: int) -> Job:
     settings = {"leaf_size": _NANOFLANN_LEAVES.get(split.name, 16)} if split else {}
-    base = str(split.base) if split else ""
-    return Job(base, folder, "euclidean", k - 1, None, None, False, threads, False, settings=settings)
+    base, queries = (str(split.base), str(split.queries)) if split else ("", None)
+    return Job(base, folder, "euclidean", k, None, None, False, threads, False, queries, settings=settings)
 
 
 def _output_of(command: Command, environment: dict[str, str], cores: int) -> Any:
@@ -102,7 +102,7 @@ class Contest:
             output = Path(folder, "graph.ibin")
             if name == "nanoflann":
                 job = _job(folder, self.split, self.k, self.cores)
-                command = [*commands.peer_command("nanoflann_kd", job, self.space.work), self.split.queries]
+                command = commands.peer_command("nanoflann_kd", job, self.space)
                 seconds = _output_of(command, self._environment(self.cores), self.cores)
             else:
                 # The worker runs one single-threaded search on each core.
