@@ -1,6 +1,7 @@
 #include "library/team.h"
 
 #include <omp.h>
+#include <pthread.h>
 
 #include "coordinator/collectives.h"
 #include "coordinator/host.h"
@@ -81,6 +82,9 @@ void with_public_errors(const std::function<void()>& step) {
 
 void run_call(Team& team, std::size_t threads, const std::function<void()>& poll,
               const std::function<void()>& step) {
+  // GNU OpenMP keeps its threads between calls, and a forked child would wait for them for ever.
+  [[maybe_unused]] static const int registered =
+      pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
   const auto guarded_poll = [&] {
     try {
       poll();

@@ -8,7 +8,6 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
-#include <omp.h>
 
 #include "rankcover/rankcover.h"
 
@@ -157,7 +156,6 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   });
   const nb::class_<Options> options(module, "Options");
   module.def("options", make_options);
-  module.def("end_idle_threads", [] { omp_pause_resource_all(omp_pause_soft); });
   bind_graphs(module);
   bind_index(module);
 }

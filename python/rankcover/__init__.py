@@ -1,6 +1,5 @@
 """Exact and approximate nearest neighbours of rows in memory."""
 
-import os
 from typing import TYPE_CHECKING
 
 from rankcover import _core
@@ -23,6 +22,3 @@ else:
 
 __all__ = ["Index", "Options", "graph", "radius_graph"]
 __version__ = _core.version
-
-# GNU OpenMP keeps its threads between searches, and a forked child would wait for them for ever.
-os.register_at_fork(before=_core.end_idle_threads)

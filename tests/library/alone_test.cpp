@@ -28,6 +28,18 @@ TEST(Alone, CoordinatesMayLieInsideStructs) {
   expect_graph(found, spots, 4, between);
 }
 
+TEST(Alone, TheCallersRowsAreNeverChangedNorKept) {
+  const std::vector<Spot> original = draw_spots(11, 500, 0.1);
+  std::vector<Spot> spots = original;
+  // Both options rewrite coordinates.
+  EXPECT_EQ(graph(rows_of(spots), 4, {.box = {0.25}}).size(), spots.size());
+  EXPECT_EQ(graph(rows_of(spots), 4, {.weights = {1, 0, 1}}).size(), spots.size());
+  EXPECT_EQ(spots, original);
+  const SearchIndex index(rows_of(spots));
+  std::ranges::reverse(spots);
+  EXPECT_EQ(list_of(index.query(rows_of(original), 1), 7), (List{{0, 7}}));
+}
+
 TEST(Alone, SparseRowsAndStringsGoIn) {
   // The last row's entries are out of order, and one is repeated.
   const std::vector offsets{0, 1, 2, 5};
