@@ -76,7 +76,12 @@ NeighborLists Answers::lists() const {
   for (const List& list : lists_) total += list.size;
   NeighborLists copy;
   copy.neighbors.reserve(total);
-  for (std::size_t query = 0; query < lists_.size(); ++query) copy.push_back((*this)[query]);
+  copy.offsets.reserve(lists_.size() + 1);
+  for (std::size_t query = 0; query < lists_.size(); ++query) {
+    constexpr std::size_t kAhead = 12;
+    if (query + kAhead < lists_.size()) prefetch_list(query + kAhead);
+    copy.push_back((*this)[query]);
+  }
   return copy;
 }
 

@@ -40,31 +40,4 @@ double Locations::gap(std::size_t row, std::span<const float> box) const {
   return squares;
 }
 
-Buffer<Row> Locations::in_compact_packets() const {
-  std::vector<std::pair<float, Row>> keyed(errors_.size());
-  for (Row row = 0; row < keyed.size(); ++row) keyed[row].second = row;
-  arrange(keyed);
-  Buffer<Row> order(keyed.size());
-  std::ranges::transform(keyed, order.begin(), &std::pair<float, Row>::second);
-  return order;
-}
-
-void Locations::arrange(std::span<std::pair<float, Row>> rows) const {
-  if (rows.size() <= kLanes) return;
-  const std::size_t step = 1 + rows.size() / 32;
-  std::pair<double, std::size_t> widest{0, 0};
-  for (std::size_t axis = 0; axis < axes_; ++axis) {
-    double spread = 0;
-    for (std::size_t i = step; i < rows.size(); i += step)
-      spread += std::abs(static_cast<double>(at(rows[i].second, axis)) - at(rows[i - step].second, axis));
-    widest = std::max(widest, {spread, axis});
-  }
-  for (auto& [key, row] : rows) key = at(row, widest.second);
-  const std::size_t low = round_up(rows.size(), kLanes) / kLanes / 2 * kLanes;
-  std::ranges::nth_element(rows, rows.begin() + static_cast<std::ptrdiff_t>(low), {},
-                           &std::pair<float, Row>::first);
-  arrange(rows.first(low));
-  arrange(rows.subspan(low));
-}
-
 }  // namespace rankcover

@@ -1,4 +1,4 @@
-// Where some rows lie in a chart: for choosing their shards, and for searching near ones together.
+// Where some rows lie in a chart: for choosing their shards.
 #pragma once
 
 #include "src/distance/chart.h"
@@ -20,12 +20,8 @@ class Locations {
   [[nodiscard]] std::vector<float> box() const;
   // How far a row is outside a box, squared. Only a guide: it ignores the norm and periods.
   [[nodiscard]] double gap(std::size_t row, std::span<const float> box) const;
-  // Every row once, so that each run of kLanes is one cell of a k-d tree. The chart has an axis.
-  [[nodiscard]] Buffer<Row> in_compact_packets() const;
 
  private:
-  void arrange(std::span<std::pair<float, Row>> rows) const;
-
   std::size_t axes_;
   Buffer<float> lead_;
   Buffer<float> errors_;

@@ -2,13 +2,22 @@
 
 #include <algorithm>
 
-#include "shard/locations.h"
+#include "shard/query_order.h"
 #include "src/core/parallel.h"
 #include "src/core/sampling.h"
 #include "src/distance/kernels/columns.h"
 #include "src/index/meeting.h"
 
 namespace rankcover {
+namespace {
+
+Buffer<double> distances_of(std::span<const Neighbor> bounds) {
+  Buffer<double> distances(bounds.size());
+  std::ranges::transform(bounds, distances.begin(), &Neighbor::distance);
+  return distances;
+}
+
+}  // namespace
 
 std::pair<Row, Row> OwnedRows::rows_between(Id begin, Id end) const {
   const auto first_from = [&](Id id) {
@@ -90,6 +99,10 @@ SavedIndex Shard::save() const {
   return saved;
 }
 
+IndexInputs Shard::inputs() const {
+  return {points(), setting_.metric, setting_.frame, setting_.projection, setting_.goal};
+}
+
 void Shard::drop_index() {
   chosen_.route.reset();
   chosen_.index.reset();
@@ -99,8 +112,7 @@ void Shard::reindex(const Blueprint& index) {
   if (points().size() == 0) return;
   drop_index();
   chosen_.space.reset();
-  chosen_ =
-      choose_index(index, {points(), setting_.metric, setting_.frame, setting_.projection, setting_.goal});
+  chosen_ = choose_index(index, inputs());
   work_ += chosen_.trials;
 }
 
@@ -176,58 +188,55 @@ Answers Shard::search_own(std::span<const std::uint8_t> wanted, const std::funct
 }
 
 template <class Search>
-NeighborLists Shard::answer(std::span<const Neighbor> bounds, const Search& search) {
+NeighborLists Shard::answer(const ChosenIndex& chosen, std::span<const Neighbor> bounds,
+                            const Search& search) {
   const bool unbounded = !bounds.empty() && bounds.front().distance == kInfinity;
   Answers answers(bounds.size(), setting_.goal,
                   bounds.size() * (unbounded ? std::min(setting_.goal.count, ids().size()) : 1));
-  std::vector<double> distances(bounds.size());
-  std::ranges::transform(bounds, distances.begin(), &Neighbor::distance);
+
   const auto deliver = [&](std::span<const Row> rows, NeighborLists& found) {
+    for (const Row row : rows) {
+      answers.prefetch_entry(row);
+      fetch_early(&bounds[row]);
+    }
     identify(found);
     for (std::size_t i = 0; i < rows.size(); ++i) {
       answers.set(rows[i], {found[i].begin(), std::ranges::upper_bound(found[i], bounds[rows[i]])});
     }
   };
-  if (chosen_.index) {
-    work_ += search({.space = *chosen_.space,
-                     .index = *chosen_.index,
+  if (chosen.index) {
+    work_ += search({.space = *chosen.space,
+                     .index = *chosen.index,
                      .goal = setting_.goal,
                      .deliver = deliver,
-                     .route = chosen_.route.get()},
-                    distances);
+                     .route = chosen.route.get()});
   }
   return answers.lists();
 }
 
 NeighborLists Shard::search(const Points& queries, std::span<const Neighbor> bounds) {
-  return answer(bounds, [&](const SearchTask& task, std::span<const double> distances) {
-    return search_outside(task, queries, distances);
+  return answer(chosen_, bounds, [&](const SearchTask& task) {
+    return search_outside(task, queries, all_rows(queries.size()), distances_of(bounds));
   });
 }
 
 NeighborLists Shard::search_scattered(const Points& queries, std::span<const Neighbor> bounds) {
-  if (queries.size() <= kLanes || setting_.chart.axes().count == 0) return search(queries, bounds);
-  const Buffer<Row> order = Locations(setting_.chart, queries, Role::kQuery).in_compact_packets();
-  std::vector<Neighbor> ordered_bounds(order.size());
-  std::vector<Row> places(order.size());
-  for (Row place = 0; place < order.size(); ++place) {
-    ordered_bounds[place] = bounds[order[place]];
-    places[order[place]] = place;
-  }
-  const NeighborLists ordered = search(queries.gather(order), ordered_bounds);
-  NeighborLists lists;
-  lists.neighbors.reserve(ordered.neighbors.size());
-  for (const Row place : places) lists.push_back(ordered[place]);
-  return lists;
+  const ChosenIndex& chosen = spare_.choose(chosen_, inputs(), queries, distances_of(bounds), work_);
+  const Chart& chart = &chosen == &chosen_ ? setting_.chart : *chosen.space->chart();
+  const Buffer<Row> order = in_compact_packets(chart, queries);
+  Buffer<double> distances(order.size());
+  std::ranges::transform(order, distances.begin(), [&](Row query) { return bounds[query].distance; });
+  return answer(chosen, bounds,
+                [&](const SearchTask& task) { return search_outside(task, queries, order, distances); });
 }
 
 NeighborLists Shard::meet(const OwnedRows& queries, std::span<const Neighbor> bounds, std::size_t first_group,
                           Answers& own) {
   std::vector<Encounter> encounters;
-  NeighborLists lists = answer(bounds, [&](const SearchTask& task, std::span<const double> distances) {
+  NeighborLists lists = answer(chosen_, bounds, [&](const SearchTask& task) {
     return search_both_ways(
-        task, queries.points, distances, first_group, [&](Row point) { return own.bound(point).distance; },
-        encounters);
+        task, queries.points, distances_of(bounds), first_group,
+        [&](Row point) { return own.bound(point).distance; }, encounters);
   });
   std::ranges::sort(encounters, {}, &Encounter::stored);
   std::vector<Neighbor> more;

@@ -6,7 +6,7 @@
 
 #include "shard/answers.h"
 #include "shard/twins.h"
-#include "src/index/choice.h"
+#include "src/index/spare_index.h"
 
 namespace rankcover {
 
@@ -115,12 +115,14 @@ class Shard {
  private:
   [[nodiscard]] EarlierIndex match(SavedIndex saved) const;
   template <class Search>
-  NeighborLists answer(std::span<const Neighbor> bounds, const Search& search);
+  NeighborLists answer(const ChosenIndex& chosen, std::span<const Neighbor> bounds, const Search& search);
+  [[nodiscard]] IndexInputs inputs() const;
 
   Setting setting_;
   OwnedRows rows_;
   Twins twins_;
   ChosenIndex chosen_;
+  SpareIndex spare_;
   Work work_;
 };
 

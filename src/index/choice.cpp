@@ -1,12 +1,11 @@
 #include "src/index/choice.h"
 
-#include "src/core/sampling.h"
-#include "src/distance/query_set.h"
 #include "src/distance/spaces/vector_spaces.h"
 #include "src/index/approximate/quick_space.h"
 #include "src/index/registry.h"
 #include "src/index/scan.h"
 #include "src/index/search.h"
+#include "src/index/trial.h"
 
 namespace rankcover {
 namespace {
@@ -17,39 +16,16 @@ constexpr double kPairsOnceShare = 0.56;
 // shards' queries.
 constexpr double kProjectedShare = 0.5;
 constexpr double kCyclesPerOpenEntry = 180;
-constexpr std::size_t kRadiusTrialCount = 512;
 // Among so few rows a trial would be a large part of the whole search.
 constexpr std::size_t kFewestRowsToTry = 4 * kTileRows + 1;
-constexpr std::size_t kScatteredQueries = 32;
-constexpr std::size_t kFewestRowsToScatter = 512 * kScatteredQueries;
 // Cycles a row that another space must promise to save before it is worth building.
 constexpr double kWorthTrying = 1500;
-
-// A query that meets more stored values than this leaves nothing in the cache for the next packet.
-constexpr double kCachedValues = 1 << 20;
-
-// The cost of one query.
-struct Cost {
-  double cycles = kInfinity;
-  double tile_pairs = 0;
-  double single_pairs = 0;  // Compared one by one, after the tiles let them through.
-};
 
 struct Candidate {
   SpaceKind space;
   double cycles_per_pair;
   bool last_if_made = false;
 };
-
-// Null if the rows do not allow it.
-std::unique_ptr<Space> make_space(SpaceKind kind, const IndexInputs& in) {
-  if (kind == SpaceKind::kMetricsOwn) return in.metric.make_space(in.points);
-  if (kind == SpaceKind::kFloats) return make_float_space(in.points, *in.frame);
-  if (kind == SpaceKind::kBytes) return make_exact_byte_space(in.points, *in.frame);
-  if (kind == SpaceKind::kSketches) return make_sketch_space(in.points, *in.frame);
-  if (kind == SpaceKind::kFineSketches) return make_fine_sketch_space(in.points, *in.frame);
-  return in.projection == nullptr ? nullptr : make_projected_space(in.points, *in.projection);
-}
 
 // The likeliest first.
 std::vector<Candidate> candidate_spaces(const Spec& spec, const IndexInputs& in) {
@@ -77,47 +53,6 @@ std::vector<Candidate> candidate_spaces(const Spec& spec, const IndexInputs& in)
   return candidates;
 }
 
-Cost cost_of(const ChosenIndex& chosen, Goal goal, std::span<const Row> queries, Work& spent) {
-  std::vector<std::uint8_t> wanted(chosen.space->points().size());
-  for (const Row row : queries) wanted[row] = 1;
-  // A radius may hold every row, and a trial must stay quick.
-  if (goal.by_radius()) goal.count = kRadiusTrialCount;
-  const Work work = search_stored(
-      {*chosen.space, *chosen.index, goal, [](std::span<const Row>, NeighborLists&) {}}, wanted);
-  spent += work;
-  const auto count = static_cast<double>(queries.size());
-  return {work.cycles / count, static_cast<double>(work.tile_pairs) / count,
-          static_cast<double>(work.evaluations - work.tile_pairs) / count};
-}
-
-Cost run_trial(const ChosenIndex& chosen, Goal goal, Work& spent) {
-  const TileLayout& groups = chosen.index->groups();
-  // Packets are cheap in few dimensions, and vary more from place to place.
-  const bool narrow = chosen.space->points().columns() <= Chart::kMostAxes;
-  const std::size_t packets = narrow ? std::clamp<std::size_t>(groups.size() / 32, 1, 32)
-                                     : std::clamp<std::size_t>(groups.size() / 256, 1, 8);
-  std::vector<Row> queries;
-  for (const Row group : sample_rows(groups.size(), packets))
-    queries.insert(queries.end(), groups[group].begin(), groups[group].end());
-  if ((narrow && !chosen.space->rough()) || queries.size() <= 16)
-    return cost_of(chosen, goal, queries, spent);
-  // A filter that lets most rows through is slow to try, and a few queries are enough to show it.
-  const std::size_t rows = chosen.space->points().size();
-  const Cost glance =
-      cost_of(chosen, goal, std::array{queries.front(), queries[queries.size() / 2], queries.back()}, spent);
-  if (glance.single_pairs > static_cast<double>(rows) / 4) return glance;
-  Cost cost = cost_of(chosen, goal, queries, spent);
-  if (!chosen.space->rough() || rows < kFewestRowsToScatter) return cost;
-  // A filter may fail only where rows crowd, which a few packets can miss.
-  const double missed =
-      cost_of(chosen, goal, sample_rows(rows, kScatteredQueries), spent).single_pairs - cost.single_pairs;
-  if (missed > 0) {
-    cost.single_pairs += missed;
-    cost.cycles += missed * reference_pair_cycles(chosen.space->points());
-  }
-  return cost;
-}
-
 // Gives up the tree where it prunes too little to beat comparing each pair once. That keeps all rows' lists
 // open at once, so each entry costs more, and loose filters make many entries.
 void consider_pairs_once(ChosenIndex& chosen, Cost& cost, Goal goal) {
@@ -141,9 +76,7 @@ void consider_reference_tree(ChosenIndex& chosen, Cost& cost, const IndexInputs&
   if (in.frame == nullptr || in.frame->verbatim() || in.frame->dimensions() > Chart::kMostAxes ||
       !in.metric.symmetric())
     return;
-  if (cost.single_pairs <
-      2000 + 4 * static_cast<double>(in.goal.by_radius() ? kRadiusTrialCount : in.goal.count))
-    return;
+  if (cost.single_pairs < 2000 + 4 * static_cast<double>(for_trial(in.goal).count)) return;
   ChosenIndex tree{.name = "cover", .space = in.metric.make_space(in.points), .index = nullptr, .trials = {}};
   tree.index = find_index(tree.name).build(*tree.space, {Spec(tree.name)});
   const Cost tree_cost = run_trial(tree, in.goal, spent);
@@ -233,14 +166,20 @@ ChosenIndex choose_by_trial(Blueprint blueprint, const IndexInputs& inputs) {
   if (automatic) consider_reference_tree(best, least, inputs, trials);
   best.trials = trials;
   if (least.cycles > 0) best.cycles_per_query = least.cycles;
-  if (entry.name == "kd" && best.space->chart() != nullptr &&
-      least.tile_pairs * static_cast<double>(inputs.frame->dimensions()) > kCachedValues) {
-    best.route = std::make_unique<ConvoyRoute>(*best.space, *best.index);
-  }
+  if (entry.name == "kd") consider_convoys(best, least);
   return best;
 }
 
 }  // namespace
+
+std::unique_ptr<Space> make_space(SpaceKind kind, const IndexInputs& in, const Points& queries) {
+  if (kind == SpaceKind::kMetricsOwn) return in.metric.make_space(in.points);
+  if (kind == SpaceKind::kFloats) return make_float_space(in.points, *in.frame);
+  if (kind == SpaceKind::kBytes) return make_exact_byte_space(in.points, *in.frame);
+  if (kind == SpaceKind::kSketches) return make_sketch_space(in.points, *in.frame, queries);
+  if (kind == SpaceKind::kFineSketches) return make_fine_sketch_space(in.points, *in.frame, queries);
+  return in.projection == nullptr ? nullptr : make_projected_space(in.points, *in.projection);
+}
 
 ChosenIndex choose_index(const Blueprint& blueprint, const IndexInputs& inputs) {
   if (is_approximate(blueprint.spec)) return make_approximate(blueprint, inputs);

@@ -32,6 +32,10 @@ struct ChosenIndex {
   [[nodiscard]] IndexChoice choice() const { return {name, space_kind, route != nullptr, cycles_per_query}; }
 };
 
+// Null if the rows do not allow it. Sketches are made to reach as far as the queries.
+[[nodiscard]] std::unique_ptr<Space> make_space(SpaceKind kind, const IndexInputs& inputs,
+                                                const Points& queries = {});
+
 // Decides whatever the spec leaves open. The same inputs give the same choice on one kind of processor.
 // An earlier index's choice stands if its chart does.
 [[nodiscard]] ChosenIndex choose_index(const Blueprint& blueprint, const IndexInputs& inputs);

@@ -109,9 +109,10 @@ Work search_stored(const SearchTask& task, std::span<const std::uint8_t> wanted)
   });
 }
 
-Work search_outside(const SearchTask& task, const Points& queries, std::span<const double> bounds) {
+Work search_outside(const SearchTask& task, const Points& queries, std::span<const Row> rows,
+                    std::span<const double> bounds) {
   const auto search = approximate_index_of(task) != nullptr ? search_approximately : search_rows;
-  return search(task, queries, all_rows(queries.size()), bounds);
+  return search(task, queries, rows, bounds);
 }
 
 Work search_rows(const SearchTask& task, const Points& points, std::span<const Row> rows,

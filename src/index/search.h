@@ -41,8 +41,9 @@ void finish_packet(const SearchTask& task, Collector& collector, std::span<const
 // Answers the stored rows, or only those that `wanted` marks. A row finds itself like any other.
 Work search_stored(const SearchTask& task, std::span<const std::uint8_t> wanted = {});
 
-// Answers rows from elsewhere, each within its bound. Neighbouring rows should be near each other.
-Work search_outside(const SearchTask& task, const Points& queries, std::span<const double> bounds);
+// Answers some rows from elsewhere, each within its bound. Those that follow each other should be near.
+Work search_outside(const SearchTask& task, const Points& queries, std::span<const Row> rows,
+                    std::span<const double> bounds);
 
 // Answers some rows, each within its bound if there are bounds, whatever the goal's effort.
 Work search_rows(const SearchTask& task, const Points& points, std::span<const Row> rows,

@@ -118,7 +118,7 @@ inline void expect_exact_searches(const Problem& problem,
       for (const Goal goal : std::span(goals).first(thorough ? goals.size() : 2)) {
         expect_answers(*space, *index, goal, own, [](const SearchTask& task) { return search_stored(task); });
         expect_answers(*space, *index, goal, outside, [&](const SearchTask& task) {
-          return search_outside(task, problem.queries, no_bounds);
+          return search_outside(task, problem.queries, all_rows(problem.queries.size()), no_bounds);
         });
         if (thorough && can_search_pairs_once(*space, *index, goal))
           expect_answers(*space, *index, goal, own,

@@ -119,8 +119,9 @@ TEST_P(SparseMetrics, InvertedListsAreExactAcrossBlocksOfRows) {
   const std::unique_ptr<Space> space = given.metric->make_space(given.stored);
   const std::vector<double> no_bounds(given.queries.size(), kInfinity);
   expect_answers(*space, *find_index("inverted").build(*space, {Spec("inverted")}), {.count = 10},
-                 rank_all(given, given.queries),
-                 [&](const SearchTask& task) { return search_outside(task, given.queries, no_bounds); });
+                 rank_all(given, given.queries), [&](const SearchTask& task) {
+                   return search_outside(task, given.queries, all_rows(given.queries.size()), no_bounds);
+                 });
 }
 
 TEST_P(SparseMetrics, MassTiesGoToTheSmallestRowsInLinearWork) {

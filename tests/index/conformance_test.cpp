@@ -16,7 +16,8 @@ struct Dense : naive::Problem {
                 awkward::make_points(kind, trouble, 70, columns, rows)),
         frame(dynamic_cast<const VectorMetric&>(*metric), stored, rows) {}
 
-  void expect_exact_on(std::unique_ptr<Space> (*make_space)(const Points&, const Frame&)) const {
+  void expect_exact_on(
+      const std::function<std::unique_ptr<Space>(const Points&, const Frame&)>& make_space) const {
     naive::expect_exact_searches(*this, [&] { return make_space(stored, frame); });
   }
 
@@ -46,6 +47,32 @@ TEST(Conformance, SixtyFourDimensions) {
   Dense(kEuclidean, Kind::kFloats, Trouble::kLattice, 130, 64).expect_exact_on(make_float_space);
 }
 
+// Columns after the first few are flags, of which some follow the first column and some never change.
+Points with_flags(std::size_t rows, std::size_t wide_columns, std::uint64_t first_row) {
+  const std::size_t columns = wide_columns + 27;
+  Points points = awkward::make_points(Kind::kFloats, Trouble::kNone, rows, columns, first_row);
+  for (std::size_t row = 0; row < rows; ++row) {
+    const std::span<float> values = points.values<float>().subspan(row * columns, columns);
+    for (std::size_t flag = 0; flag < 27; ++flag) {
+      const bool set =
+          flag < 20 ? values[0] > static_cast<float>(flag) / 10 - 1 : first_row != 0 && row % 3 == 0;
+      values[wide_columns + flag] = set ? 0.25F : 0;
+    }
+  }
+  return points;
+}
+
+TEST(Conformance, ColumnsThatATilesRowsShare) {
+  for (const auto& [metric, wide_columns] :
+       {std::pair{"euclidean", 6U}, {"manhattan", 6U}, {"chebyshev", 6U}, {"euclidean", 70U}}) {
+    SCOPED_TRACE(testing::Message() << metric << " " << wide_columns);
+    const naive::Problem problem(naive::options_for(metric), with_flags(200, wide_columns, 0),
+                                 with_flags(70, wide_columns, 200));
+    const Frame frame(dynamic_cast<const VectorMetric&>(*problem.metric), problem.stored, 200);
+    naive::expect_exact_searches(problem, [&] { return make_float_space(problem.stored, frame); });
+  }
+}
+
 TEST(Conformance, OtherNormsWithWeightsAndPeriods) {
   for (const char* metric : {"euclidean", "manhattan", "chebyshev", "minkowski:p=3"}) {
     SCOPED_TRACE(metric);
@@ -60,7 +87,8 @@ TEST(Conformance, ByteTiles) {
 }
 
 TEST(Conformance, Sketches) {
-  for (const auto make : {make_sketch_space, make_fine_sketch_space}) {
+  for (const auto sketch : {make_sketch_space, make_fine_sketch_space}) {
+    const auto make = [&](const Points& points, const Frame& frame) { return sketch(points, frame, {}); };
     Dense(kEuclidean, Kind::kFloats, Trouble::kNearTies, 200, 21).expect_exact_on(make);
     Dense(naive::options_for("dot"), Kind::kFloats, Trouble::kNone, 200, 12).expect_exact_on(make);
   }

@@ -30,8 +30,9 @@ struct FloatProblem : naive::Problem {
 
   void expect_exact(const Index& index, Goal goal, const naive::Answers& ranked) const {
     const std::vector<double> no_bounds(queries.size(), kInfinity);
-    naive::expect_answers(*space, index, goal, ranked,
-                          [&](const SearchTask& task) { return search_outside(task, queries, no_bounds); });
+    naive::expect_answers(*space, index, goal, ranked, [&](const SearchTask& task) {
+      return search_outside(task, queries, all_rows(queries.size()), no_bounds);
+    });
   }
 
   // The lists that an approximate index proposes, even at an effort for which a search would scan instead.

@@ -12,6 +12,7 @@ namespace {
 
 template <Norm kNorm, bool kPeriodic>
 struct TileScan {
+  static constexpr std::size_t kSlabAxes = 64;
   static constexpr bool kPlain = kNorm != Norm::kPowers && !kPeriodic;
   const Axes& axes;
   std::size_t lead;
@@ -138,17 +139,27 @@ struct TileScan {
   template <std::size_t kQueries, std::size_t kVectors>
   HWY_INLINE LaneMask add_slab_in_groups(LaneMask& left, const Slab& slab) const {
     LaneMask alive = 0;
+    const float* upcoming = tile.values + slab.end * round_up(tile.size, kVector);
     for (std::size_t groups = lane_count(left) / kQueries; groups > 0; --groups) {
       std::array<std::size_t, kQueries> lanes;
 #pragma GCC unroll 4
       for (std::size_t& lane : lanes) lane = pop_lane(left);
+      if constexpr (kQueries == 4) {
+        // What follows the slab in memory is the next slab or tile. A packet's groups fetch it between them.
+        for (std::size_t at = 0; at < kSlabAxes; at += kVector) {
+          for (const std::size_t lane : lanes) {
+            __builtin_prefetch(upcoming, 0, 2);
+            __builtin_prefetch(queries + (lane + kQueries) * axes.count + slab.begin + at);
+            upcoming += kVector;
+          }
+        }
+      }
       alive |= add_slab<kQueries, kVectors>(lanes, slab);
     }
     return alive;
   }
 
   LaneMask run(LaneMask active) const {
-    constexpr std::size_t kSlabAxes = 64;
     LaneMask grown = 0;
     for_each_strip<4>(tile.size, [&]<std::size_t kVectors>(std::size_t first_row) HWY_ATTR {
       HWY_ALIGN std::array<float, kLanes * kVectors * kWidth> partial_keys;

@@ -1,10 +1,10 @@
 // Every coordinate in 8 or 16 bits. A key is off by at most the two rows' rounding, in either direction.
+#include "src/distance/spaces/byte_space.h"
+
 #include "src/core/parallel.h"
-#include "src/core/sampling.h"
 #include "src/distance/kernels/simd.h"
 #include "src/distance/kernels/transforms.h"
 #include "src/distance/query_set.h"
-#include "src/distance/spaces/byte_codes.h"
 #include "src/distance/spaces/integers.h"
 #include "src/distance/spaces/vector_spaces.h"
 
@@ -155,49 +155,7 @@ std::unique_ptr<Space> make_exact_byte_space(const Points& points, const Frame& 
                                      true);
 }
 
-std::unique_ptr<Space> make_sketch_space(const Points& points, const Frame& frame) {
-  if (!frame.euclidean() || frame.dimensions() > kMostCodes || points.size() == 0) return nullptr;
-  const auto ranges_of = [&](std::span<const Row> rows, std::span<const float> centre) {
-    return measure_ranges(rows, frame.dimensions(), [&](Row row) {
-      const std::span<const float> values = frame.encode(points[row], Role::kStored).values;
-      return centre.empty() ? values : mix_about(centre, values).values;
-    });
-  };
-  // The widest coordinate sets the step. Mixing narrows it for uneven columns, but widens it for a cube.
-  const Buffer<Row> sample = sample_rows(points.size(), 512);
-  const Ranges plain = ranges_of(sample, {});
-  ByteCoder coder;
-  for (std::size_t i = 0; i < plain.low.size(); ++i)
-    coder.centre.push_back(plain.low[i] / 2 + plain.high[i] / 2);
-  if (ranges_of(sample, coder.centre).widest() > 0.9F * plain.widest()) coder.centre.clear();
-
-  Ranges ranges = ranges_of(all_rows(points.size()), coder.centre);
-  if (!(ranges.widest() > 0x1p-40F && ranges.widest() < 0x1p40F)) return nullptr;
-  coder.step = ranges.widest() / 255;
-  coder.origin = std::move(ranges.low);
-  return std::make_unique<ByteSpace>(points, frame, std::move(coder), false);
-}
-
-std::unique_ptr<Space> make_fine_sketch_space(const Points& points, const Frame& frame) {
-  if (!frame.euclidean() || frame.dimensions() > kMostCodes || points.size() == 0) return nullptr;
-  const auto values_of_row = [&](std::size_t row) { return frame.encode(points[row], Role::kStored).values; };
-  ByteCoder coder{.origin = std::vector<float>(frame.dimensions()), .centre = {}, .fine = true};
-  const Buffer<Row> sample = sample_rows(points.size(), 256);
-  for (const Row row : sample) {
-    std::ranges::transform(
-        coder.origin, values_of_row(row), coder.origin.begin(),
-        [&](float mean, float value) { return mean + value / static_cast<float>(sample.size()); });
-  }
-  Buffer<float> squares(points.size());
-  parallel_ranges(points.size(), 256, [&](std::size_t begin, std::size_t end) {
-    Buffer<float> offsets(frame.dimensions());
-    for (std::size_t row = begin; row < end; ++row)
-      squares[row] = subtract(values_of_row(row), coder.origin.data(), offsets.data());
-  });
-  const float longest = std::sqrt(std::ranges::max(squares));
-  if (!(longest > 0x1p-30F && longest < 0x1p40F)) return nullptr;
-  // Queries from elsewhere may lie a little further out.
-  coder.step = 1.25F * longest / kFineReach;
+std::unique_ptr<Space> make_rounded_space(const Points& points, const Frame& frame, ByteCoder coder) {
   return std::make_unique<ByteSpace>(points, frame, std::move(coder), false);
 }
 

@@ -18,10 +18,12 @@ namespace rankcover {
 // each other.
 [[nodiscard]] std::unique_ptr<Space> make_exact_byte_space(const Points& points, const Frame& frame);
 // 8-bit tiles of all the coordinates, rounded. Null unless the norm is Euclidean and the values fit a finite
-// step.
-[[nodiscard]] std::unique_ptr<Space> make_sketch_space(const Points& points, const Frame& frame);
+// step. The codes also reach as far as `queries`, if given.
+[[nodiscard]] std::unique_ptr<Space> make_sketch_space(const Points& points, const Frame& frame,
+                                                       const Points& queries = {});
 // The same in 16 bits, for distances that lie too close together for 8.
-[[nodiscard]] std::unique_ptr<Space> make_fine_sketch_space(const Points& points, const Frame& frame);
+[[nodiscard]] std::unique_ptr<Space> make_fine_sketch_space(const Points& points, const Frame& frame,
+                                                            const Points& queries = {});
 // For rows whose codes take so many bytes.
 [[nodiscard]] double byte_pair_cycles(std::size_t bytes);
 
