@@ -85,6 +85,7 @@ UNUSUAL: dict[str, Recipe] = {
     "gaussian4096.fbin": lambda _: synthetic.gaussian(5_000, 4096),
     "thousand3.fbin": lambda _: synthetic.gaussian(1_000, 3),
     "thousand50.fbin": lambda _: synthetic.gaussian(1_000, 50),
+    "flags.fbin": lambda _: synthetic.uniform(10_000, 200) < 0.2,
     "colours.fbin": lambda _: 255 * synthetic.uniform(200_000, 3),
     "noise75.fbin": lambda _: 255 * synthetic.uniform(10_000, 75),
     "noise300.fbin": lambda _: synthetic.gaussian(5_000, 300),

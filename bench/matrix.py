@@ -56,7 +56,7 @@ _OTHER_METRICS = (
     ("gaussian128", "dot", MANY),
     ("siftsmall", "dot", MANY),
     ("gaussian4", "minkowski:p=3", (scipy(32),)),
-    ("optdigits", "jaccard", (sklearn_brute(),)),
+    ("flags", "jaccard", (sklearn_brute(),)),
 )
 _ROWS_AND_QUERIES = (
     ("uniform2", "gaussian2", FEW),

@@ -145,15 +145,19 @@ void GraphOutput::write(const NeighborLists& lists) {
   const std::vector<std::size_t> rows = gather_all(transport_, lists.size());
   const Id first = std::reduce(rows.data(), rows.data() + transport_.rank(), next_row_);
   next_row_ = std::reduce(rows.begin(), rows.end(), next_row_);
-  const std::size_t used = std::min(batches_.size(), 1 + lists.neighbors.size() / kEdgesEach);
-  for (GraphBatch& batch : batches_) batch.lists.clear();
-  parallel_for(used, [&](std::size_t i) {
-    const std::size_t begin = part_start(lists.size(), i, used);
-    const std::size_t end = part_start(lists.size(), i + 1, used);
-    batches_[i].first_row = first + begin;
-    for (std::size_t row = begin; row < end; ++row) batches_[i].lists.push_back(lists[row]);
-  });
-  pass_on();
+  // Ranks write in turn within a round, so only a lone one can take several, which stay in the cache.
+  const std::size_t pieces = 1 + lists.neighbors.size() / kEdgesEach;
+  const std::size_t used = transport_.size() == 1 ? pieces : std::min(batches_.size(), pieces);
+  for (std::size_t done = 0; done < used; done += batches_.size()) {
+    for (GraphBatch& batch : batches_) batch.lists.clear();
+    parallel_for(std::min(batches_.size(), used - done), [&](std::size_t i) {
+      const std::size_t begin = part_start(lists.size(), done + i, used);
+      const std::size_t end = part_start(lists.size(), done + i + 1, used);
+      batches_[i].first_row = first + begin;
+      for (std::size_t row = begin; row < end; ++row) batches_[i].lists.push_back(lists[row]);
+    });
+    pass_on();
+  }
 }
 
 void GraphOutput::pass_on() {

@@ -68,16 +68,8 @@ const BoxRegions::Walk::Level& BoxRegions::Walk::measure_children(const TreeShap
 }
 
 void BoxRegions::Walk::divide(const TreeShape& shape, std::size_t node, LaneMask lanes, ChildLanes& shares) {
-  const Level& level = measure_children(shape, node, lanes);
-  while (lanes != 0) {
-    const std::size_t lane = pop_lane(lanes);
-    std::uint32_t nearest = ~0U;
-    for (std::size_t place = 0; place < shape[node].children; ++place) {
-      const float key = level.blocks[place / kBlockBoxes].keys[lane][place % kBlockBoxes];
-      nearest = std::min(nearest, with_place(key, place));
-    }
-    shares[nearest % kTileRows] |= lane_bit(lane);
-  }
+  divide_among_boxes(measure_children(shape, node, lanes).blocks.data(), shape[node].children, lanes,
+                     shares.data());
 }
 
 }  // namespace rankcover

@@ -106,6 +106,22 @@ LaneMask test_block(const Axes& axes, const float* lead, const float* block, con
   });
 }
 
+// Keys are never negative, so their bits order as they do. The low bits make way for the place.
+void divide(const BlockKeys* blocks, std::size_t count, LaneMask lanes, LaneMask* shares) {
+  while (lanes != 0) {
+    const std::size_t lane = pop_lane(lanes);
+    Ints nearest = hn::Set(kI, INT32_MAX);
+    for (std::size_t first = 0; first < count; first += kWidth) {
+      const Ints keys = hn::BitCast(
+          kI, hn::Abs(hn::Load(kF, &blocks[first / kBlockBoxes].keys[lane][first % kBlockBoxes])));
+      const Ints placed = hn::Or(hn::AndNot(hn::Set(kI, kTileRows - 1), keys),
+                                 hn::Iota(kI, static_cast<std::int32_t>(first)));
+      nearest = hn::IfThenElse(hn::FirstN(kI, count - first), hn::Min(nearest, placed), nearest);
+    }
+    shares[static_cast<std::size_t>(hn::GetLane(hn::MinOfLanes(kI, nearest))) % kTileRows] |= lane_bit(lane);
+  }
+}
+
 }  // namespace rankcover::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -114,6 +130,11 @@ namespace rankcover {
 
 HWY_EXPORT(test_box);
 HWY_EXPORT(test_block);
+HWY_EXPORT(divide);
+
+void divide_among_boxes(const BlockKeys* blocks, std::size_t count, LaneMask lanes, LaneMask* shares) {
+  HWY_DYNAMIC_DISPATCH(divide)(blocks, count, lanes, shares);
+}
 
 LaneMask lanes_reaching_box(const Axes& axes, const float* lead, const float* box, const float* limits,
                             LaneMask active) {

@@ -30,4 +30,7 @@ struct alignas(64) BlockKeys {
 std::uint32_t measure_block(const Axes& axes, const float* lead, const float* block, const float* limits,
                             LaneMask active, BlockKeys& out);
 
+// Gives each lane to the nearest of `count` measured boxes, the first among equals.
+void divide_among_boxes(const BlockKeys* blocks, std::size_t count, LaneMask lanes, LaneMask* shares);
+
 }  // namespace rankcover
