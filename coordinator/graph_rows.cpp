@@ -26,6 +26,11 @@ void add_row(Id id, std::span<const Neighbor> found, std::size_t full, std::opti
   out.ids.push_back(id);
 }
 
+std::optional<double> distance_to_self(const Shard& shard, Row point, bool include_self) {
+  if (!include_self) return std::nullopt;
+  return shard.setting().metric.distance(shard.points()[point], shard.points(), point);
+}
+
 }  // namespace
 
 void GraphRowSource::collect(Id begin, Id end, GraphRows& out) const {
@@ -55,12 +60,24 @@ void GraphRowSource::collect(Id begin, Id end, GraphRows& out) const {
       merge_nearest(found, zero_rows.as_neighbors(), full, merged);
       found = merged;
     }
-    std::optional<double> own_distance;
-    if (include_self)
-      own_distance = shard.setting().metric.distance(shard.points()[point], shard.points(), point);
-    add_row(shard.ids()[row], found, full, own_distance, out);
+    add_row(shard.ids()[row], found, full, distance_to_self(shard, point, include_self), out);
   }
   add_zero_rows_before(end);
+}
+
+void stream_rows(Shard& shard, bool include_self, const TakeRows& take,
+                 const std::function<void(double)>& report) {
+  struct alignas(64) OneThreads : GraphRows {};
+  std::vector<OneThreads> scratch(thread_count());
+  shard.stream_own({}, report, [&](std::span<const Row> rows, const NeighborLists& found) {
+    GraphRows& out = scratch[thread_number()];
+    out.clear();
+    // No row is missing, so rows and ids are the same.
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      add_row(rows[i], found[i], shard.setting().goal.count, distance_to_self(shard, rows[i], include_self),
+              out);
+    take(out);
+  });
 }
 
 std::size_t rows_per_batch(Transport& transport, const GraphRowSource& source, Id begin, Id end,

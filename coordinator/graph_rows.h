@@ -7,7 +7,7 @@
 
 namespace rankcover {
 
-// Some rows of the graph, by ascending id.
+// Some rows of the graph. Except from stream_rows(), their ids ascend.
 struct GraphRows {
   Buffer<Id> ids;
   NeighborLists lists;
@@ -32,6 +32,13 @@ struct GraphRowSource {
   // Replaces `out` with this rank's rows whose ids are in [begin, end).
   void collect(Id begin, Id end, GraphRows& out) const;
 };
+
+// Called from several threads, with rows in no order.
+using TakeRows = std::function<void(const GraphRows&)>;
+
+// Searches a shard that holds every row once and no zero rows, so that each list is final when it is found.
+void stream_rows(Shard& shard, bool include_self, const TakeRows& take,
+                 const std::function<void(double)>& report);
 
 struct IdSpan {
   Id begin = 0;

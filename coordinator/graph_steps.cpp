@@ -37,6 +37,17 @@ struct GraphSteps {
     observer.begin_phase(phase);
   }
 
+  [[nodiscard]] bool can_stream(const Shard& shard, std::uint64_t total_rows) const {
+    return receiver.take_as_found && transport.size() == 1 && request.search.k &&
+           !is_approximate(request.search) && shard.points().size() == total_rows;
+  }
+
+  void stream(Shard& shard) const {
+    begin_phase("search");
+    stream_rows(shard, request.include_self, receiver.take_as_found,
+                [&](double fraction) { observer.progress("searching", fraction); });
+  }
+
   // Returns the number of rows that a checkpoint had finished.
   std::uint64_t search_and_deliver(GraphSearch& search, std::span<const Pass> passes,
                                    const ZeroRows& zero_rows) const {
@@ -99,7 +110,12 @@ JobSummary run_graph_steps(Transport& transport, const GraphRequest& request, Lo
   JobSummary summary;
   if (!request.dry_run) {
     receiver.expect(schedule);
-    summary.resumed_rows = steps.search_and_deliver(*search, schedule.passes, zero_rows);
+    if (steps.can_stream(search->shard(), data.total_rows)) {
+      steps.stream(search->shard());
+      summary.edges = *request.search.k * data.total_rows;
+    } else {
+      summary.resumed_rows = steps.search_and_deliver(*search, schedule.passes, zero_rows);
+    }
   }
   summary.input = data.description;
   summary.rows = data.total_rows;

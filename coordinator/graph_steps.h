@@ -16,6 +16,9 @@ class GraphReceiver {
   // The rows with ids in [begin, end), once for each pass.
   virtual void take(const GraphRowSource& source, Id begin, Id end,
                     const std::function<void(double)>& report) = 0;
+
+  // If set, a lone rank's k-NN rows may come here instead, as they are found. No answers are then stored.
+  TakeRows take_as_found;
 };
 
 // Collective. `checkpoint` may be null. The summary lacks the number of edges and the size of the output.

@@ -144,8 +144,9 @@ void check_lists_fit(Transport& transport, double own_neighbors, std::uint64_t m
 }
 
 JobSummary stream_own_graph(Transport& transport, GraphRequest request, LoadedData data,
-                            const TakeBatches& take, JobObserver& observer) {
+                            const TakeBatches& take, TakeRows take_as_found, JobObserver& observer) {
   Homecoming graph(transport, std::move(request), data.rows.ids, take);
+  graph.take_as_found = std::move(take_as_found);
   return graph.run(std::move(data), observer);
 }
 

@@ -24,8 +24,10 @@ Neighbors team_graph(Team& team, const Rows& rows, Reach reach, const Options& o
       for (const GraphBatch& batch : batches) lists.push_back(&batch.lists);
       builder.append(lists);
     };
+    const auto place = [&](const GraphRows& some) { builder.place(some); };
     SilentObserver observer;
-    found = builder.finish(stream_own_graph(transport, request, std::move(data), take, observer).recall);
+    found =
+        builder.finish(stream_own_graph(transport, request, std::move(data), take, place, observer).recall);
   });
   return *found;
 }

@@ -6,6 +6,18 @@
 #include "src/core/parallel.h"
 
 namespace rankcover {
+namespace {
+
+void write_edges(std::span<const Neighbor> neighbors, std::size_t first_edge, Neighbors::Arrays& arrays) {
+  std::int64_t* id = arrays.ids.data() + first_edge;
+  double* distance = arrays.distances.data() + first_edge;
+  for (const Neighbor& neighbor : neighbors) {
+    *id++ = static_cast<std::int64_t>(neighbor.id);
+    *distance++ = neighbor.distance;
+  }
+}
+
+}  // namespace
 
 std::span<const std::int64_t> Neighbors::offsets() const { return arrays_->offsets; }
 std::span<const std::int64_t> Neighbors::ids() const { return arrays_->ids; }
@@ -37,13 +49,26 @@ void NeighborsBuilder::append(std::span<const NeighborLists* const> batches) {
     const auto [first_end, first_edge] = starts[batch];
     for (std::size_t row = 0; row < lists.size(); ++row)
       arrays.offsets[first_end + row] = static_cast<std::int64_t>(first_edge + lists.offsets[row + 1]);
-    std::int64_t* id = arrays.ids.data() + first_edge;
-    double* distance = arrays.distances.data() + first_edge;
-    for (const Neighbor& neighbor : lists.neighbors) {
-      *id++ = static_cast<std::int64_t>(neighbor.id);
-      *distance++ = neighbor.distance;
-    }
+    write_edges(lists.neighbors, first_edge, arrays);
   });
+}
+
+void NeighborsBuilder::place(const GraphRows& some) {
+  Neighbors::Arrays& arrays = *arrays_;
+  std::call_once(sized_, [&] {
+    arrays.offsets.resize(rows_ + 1);
+    for (std::size_t row = 0; row <= rows_; ++row) arrays.offsets[row] = static_cast<std::int64_t>(row * k_);
+    arrays.ids.resize(rows_ * k_);
+    arrays.distances.resize(rows_ * k_);
+  });
+  constexpr std::size_t kAhead = 6;
+  for (std::size_t row = 0; row < some.ids.size() + kAhead; ++row) {
+    if (row < some.ids.size()) {
+      fetch_early(&arrays.ids[some.ids[row] * k_], k_ * sizeof(std::int64_t) + 56);
+      fetch_early(&arrays.distances[some.ids[row] * k_], k_ * sizeof(double) + 56);
+    }
+    if (row >= kAhead) write_edges(some.lists[row - kAhead], some.ids[row - kAhead] * k_, arrays);
+  }
 }
 
 Neighbors NeighborsBuilder::finish(std::optional<double> recall) {

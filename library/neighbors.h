@@ -1,6 +1,9 @@
 // From the engine's lists to the caller's arrays.
 #pragma once
 
+#include <mutex>
+
+#include "coordinator/graph_rows.h"
 #include "coordinator/loading.h"
 #include "rankcover/rankcover.h"
 
@@ -19,12 +22,15 @@ class NeighborsBuilder {
   // Collective. Lists will come for each of this rank's rows.
   NeighborsBuilder(Transport& transport, const LoadedData& data, std::optional<std::uint64_t> k);
 
+  // The lists come all in order, or all by id from any threads, each of k.
   void append(std::span<const NeighborLists* const> batches);
+  void place(const GraphRows& some);
   [[nodiscard]] Neighbors finish(std::optional<double> recall);
 
  private:
   std::size_t rows_;
   std::size_t k_;
+  std::once_flag sized_;
   std::shared_ptr<Neighbors::Arrays> arrays_ = std::make_shared<Neighbors::Arrays>();
 };
 

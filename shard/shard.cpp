@@ -176,15 +176,22 @@ std::vector<std::uint8_t> Shard::points_between(Id begin, Id end) const {
 Answers Shard::search_own(std::span<const std::uint8_t> wanted, const std::function<void(double)>& report) {
   const Goal goal = setting_.goal;
   Answers answers(points().size(), goal, points().size() * (goal.by_radius() ? 16 : goal.count));
-  if (!chosen_.index) return answers;
-  const auto deliver = [&](std::span<const Row> queries, NeighborLists& found) {
+  stream_own(wanted, report, [&](std::span<const Row> queries, const NeighborLists& found) {
     for (const Row query : queries) answers.prefetch_entry(query);
-    identify(found);
     for (std::size_t i = 0; i < queries.size(); ++i) answers.set(queries[i], found[i]);
-  };
-  const SearchTask task{*chosen_.space, *chosen_.index, goal, deliver, report, chosen_.route.get()};
-  work_ += chosen_.pairs_once && wanted.empty() ? search_pairs_once(task) : search_stored(task, wanted);
+  });
   return answers;
+}
+
+void Shard::stream_own(std::span<const std::uint8_t> wanted, const std::function<void(double)>& report,
+                       const std::function<void(std::span<const Row>, const NeighborLists&)>& take) {
+  if (!chosen_.index) return;
+  const auto deliver = [&](std::span<const Row> queries, NeighborLists& found) {
+    identify(found);
+    take(queries, found);
+  };
+  const SearchTask task{*chosen_.space, *chosen_.index, setting_.goal, deliver, report, chosen_.route.get()};
+  work_ += chosen_.pairs_once && wanted.empty() ? search_pairs_once(task) : search_stored(task, wanted);
 }
 
 template <class Search>

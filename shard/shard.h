@@ -100,6 +100,9 @@ class Shard {
   // empty.
   [[nodiscard]] Answers search_own(std::span<const std::uint8_t> wanted,
                                    const std::function<void(double)>& report);
+  // The same, but threads pass each packet's points and lists on, and nothing is kept.
+  void stream_own(std::span<const std::uint8_t> wanted, const std::function<void(double)>& report,
+                  const std::function<void(std::span<const Row>, const NeighborLists&)>& take);
   // The same for queries from elsewhere, leaving out whatever is past a query's bound.
   [[nodiscard]] NeighborLists search(const Points& queries, std::span<const Neighbor> bounds);
   // The same for queries in no useful order.
