@@ -21,7 +21,8 @@ class GraphReceiver {
   TakeRows take_as_found;
 };
 
-// Collective. `checkpoint` may be null. The summary lacks the number of edges and the size of the output.
+// Collective. `checkpoint` may be null. The summary lacks the size of the output, and counts only the edges
+// that went to `take_as_found`.
 JobSummary run_graph_steps(Transport& transport, const GraphRequest& request, LoadedData data,
                            MemoryBudget& memory, Checkpoint* checkpoint, GraphReceiver& receiver,
                            JobObserver& observer);

@@ -206,8 +206,7 @@ SearchRoom MemoryBudget::room_beside(const Shard& shard, double longest_list, do
   // A radius graph's passes are cut as small as need be, since it has no other way to fit.
   const double least =
       least_answer_bytes(request_.search.k ? own_neighbors : 0, 2 * longest_list, in_transit);
-  const double needed =
-      std::ranges::max(gather_all(transport_, std::max(peak_bytes(), (fixed + least) / kUsableShare)));
+  const double needed = most_over_ranks(transport_, std::max(peak_bytes(), (fixed + least) / kUsableShare));
   agree(transport_, [&] { check(data_, needed); });
 
   const double room = kUsableShare * budget_ - fixed;

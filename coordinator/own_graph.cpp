@@ -76,7 +76,7 @@ class Homecoming final : public GraphInMemory {
   Homecoming(Transport& transport, GraphRequest request, std::span<const Id> own_ids, const TakeBatches& take)
       : GraphInMemory(transport, std::move(request)),
         take_(take),
-        batches_(std::ranges::max(gather_all(transport, thread_count()))),
+        batches_(most_over_ranks(transport, thread_count())),
         runs_(gather_all(transport, runs_of(own_ids))) {}
 
   // In each round every rank gets some of its own rows, so that none is a funnel.

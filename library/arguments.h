@@ -12,7 +12,7 @@ namespace rankcover {
 
 // The rest are collective.
 
-// Copies the rows, and numbers them across the ranks. Objects must be of the distance's type.
+// Copies or borrows the rows, and numbers them across the ranks. Objects must be of the distance's type.
 [[nodiscard]] LoadedData adopt_rows(Transport& transport, const Rows& rows, const std::string& name,
                                     const std::optional<Distance>& distance,
                                     Keeping keeping = Keeping::kCopy);

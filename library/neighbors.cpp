@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "coordinator/collectives.h"
+#include "src/core/error.h"
 #include "src/core/parallel.h"
 
 namespace rankcover {
@@ -67,7 +68,11 @@ void NeighborsBuilder::place(const GraphRows& some) {
       fetch_early(&arrays.ids[some.ids[row] * k_], k_ * sizeof(std::int64_t) + 56);
       fetch_early(&arrays.distances[some.ids[row] * k_], k_ * sizeof(double) + 56);
     }
-    if (row >= kAhead) write_edges(some.lists[row - kAhead], some.ids[row - kAhead] * k_, arrays);
+    if (row < kAhead) continue;
+    const std::span<const Neighbor> list = some.lists[row - kAhead];
+    // Only a NaN shortens a list, and the borrowed rows had none when they were checked.
+    if (list.size() != k_) throw InputError("data changed while its graph was being found");
+    write_edges(list, some.ids[row - kAhead] * k_, arrays);
   }
 }
 

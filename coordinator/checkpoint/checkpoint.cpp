@@ -139,7 +139,7 @@ bool Checkpoint::due_here() const {
 void Checkpoint::save_if_due(const std::function<void()>& save, bool forced) {
   enum class Wish : std::uint8_t { kNothing, kSave, kStop };
   const Wish own = forced || due_here() ? Wish::kSave : Wish::kNothing;
-  const Wish wish = std::ranges::max(gather_all(transport_, request_.stop_requested() ? Wish::kStop : own));
+  const Wish wish = most_over_ranks(transport_, request_.stop_requested() ? Wish::kStop : own);
   if (wish == Wish::kNothing) return;
   worth_keeping_ = true;
   save();

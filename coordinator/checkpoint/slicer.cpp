@@ -44,7 +44,7 @@ void Slicer::run(std::span<const std::uint8_t> wanted, double from,
                  const std::function<void(const Slice&)>& pause) {
   const std::vector<std::size_t> order = order_groups(wanted);
   const auto own = static_cast<double>(order.size());
-  const double most = std::ranges::max(gather_all(transport_, own));
+  const double most = most_over_ranks(transport_, own);
   for (Slice slice{{}, from, from}; slice.to < 1;) {
     const double groups =
         std::ranges::min(gather_all(transport_, order.empty() ? kInfinity : groups_for_next_slice()));

@@ -1,4 +1,4 @@
-// Views of rows in the caller's memory. A call copies what it needs, so a view has to last only that long.
+// Views of rows in the caller's memory. They must stay unchanged during a call, and need last no longer.
 #pragma once
 
 #include <cstddef>

@@ -57,14 +57,15 @@ const ChosenIndex& SpareIndex::choose(const ChosenIndex& usual, const IndexInput
     const double pairs = best->space->chart() == inputs.frame ? least.tile_pairs : rows;
     const double saved = least.cycles - kLeastGain * pairs * cycles_per_pair;
     if (!leaks() || saved * static_cast<double>(queries.size()) < build_cycles ||
-        (kind == SpaceKind::kBytes && usual.space_kind != SpaceKind::kProjected) ||
-        !tried_.insert(kind).second)
+        (kind == SpaceKind::kBytes && usual.space_kind != SpaceKind::kProjected) || tried_.contains(kind))
       continue;
     ChosenIndex next{.name = usual.name,
                      .space = make_space(kind, inputs, queries),
                      .index = nullptr,
                      .trials = {},
                      .space_kind = kind};
+    // Float tiles never leak, so a later batch that lies further out may want them after all.
+    if (kind != SpaceKind::kFloats) tried_.insert(kind);
     if (!next.space) continue;
     next.index = find_index(next.name).build(*next.space, {Spec(next.name)});
     const Cost cost = cost_on(next);

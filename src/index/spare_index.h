@@ -19,7 +19,7 @@ class SpareIndex {
 
  private:
   ChosenIndex spare_;
-  std::set<SpaceKind> tried_;  // Each is built at most once, however many batches come.
+  std::set<SpaceKind> tried_;  // Sketches are built at most once, however many batches come.
 };
 
 }  // namespace rankcover

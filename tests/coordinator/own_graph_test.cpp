@@ -35,7 +35,7 @@ TEST_F(Ranks, EachRankGetsBackItsOwnRowsThoughTheirIdsHaveGaps) {
       }
     };
     const LoadedData data{all.gather(own), 3000, "hands", ""};
-    EXPECT_EQ(stream_own_graph(*transport, request, data, compare, *this).edges, whole.summary.edges);
+    EXPECT_EQ(stream_own_graph(*transport, request, data, compare, {}, *this).edges, whole.summary.edges);
     EXPECT_EQ(returned, own);
 
     const ShardGraph part = find_shard_graph(*transport, request, data, *this);

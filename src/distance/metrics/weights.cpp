@@ -24,11 +24,13 @@ void Weights::prepare(Points& points, std::span<const Id> ids, double least) con
   if (roots_.empty() && (least == 0 || points.kind() != Kind::kDoubles)) return;
   visit_dense(points.kind(), [&]<class T>(T) {
     for (std::size_t row = 0; row < points.size(); ++row) {
-      const std::span<T> values = points.values<T>().subspan(row * points.columns(), points.columns());
+      for (std::size_t column = 0; column < roots_.size(); ++column) {
+        if (roots_[column] == 0) points.values<T>()[row * points.columns() + column] = 0;
+      }
+      const std::span<const T> values = points.row<T>(row);
       double largest = 0;
       bool zero = true;
       for (std::size_t column = 0; column < values.size(); ++column) {
-        if (root(column) == 0) values[column] = 0;
         zero = zero && values[column] == 0;
         largest = std::max(largest, std::abs(static_cast<double>(values[column])) * root(column));
       }
