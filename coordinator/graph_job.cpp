@@ -44,6 +44,15 @@ class GraphFile final : public GraphReceiver {
             const std::function<void(double)>& report) override {
     output_->write(source, begin, end, report);
   }
+  bool take_as_found(const Schedule& schedule, const std::function<void(const TakeRows&)>& search) override {
+    const Pass& pass = schedule.passes.front();
+    if (!pass.whole) return false;
+    RowSlots slots(pass.end, request_.search.k.value_or(0), output_->rounds_to_float32());
+    search([&](const GraphRows& some) { slots.place(some); });
+    observer_.begin_phase("write");
+    output_->write(slots, [&](double fraction) { observer_.progress("writing", fraction); });
+    return true;
+  }
 
   // Returns the number of edges.
   std::uint64_t commit() {

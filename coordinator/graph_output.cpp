@@ -124,20 +124,36 @@ GraphOutput::GraphOutput(Transport& transport, const OutputRequest& request, con
                 target);
 }
 
+template <class Fill>
+void GraphOutput::write_in_rounds(IdSpan rows, std::size_t rows_each,
+                                  const std::function<void(double)>& report, const Fill& fill) {
+  const std::size_t rows_a_round = rows_each * batches_.size() * transport_.size();
+  for (Id first = rows.begin; first < rows.end; first += rows_a_round) {
+    fill([&](std::size_t rank, std::size_t batch) {
+      const Id start = std::min(rows.end, first + (rank * batches_.size() + batch) * rows_each);
+      return IdSpan{start, std::min(rows.end, start + rows_each)};
+    });
+    pass_on();
+    report(static_cast<double>(first - rows.begin) / static_cast<double>(rows.end - rows.begin));
+  }
+  next_row_ = rows.end;
+}
+
 void GraphOutput::write(const GraphRowSource& source, Id begin, Id end,
                         const std::function<void(double)>& report) {
-  const std::size_t rows_each = rows_per_batch(transport_, source, begin, end, most_batch_edges_);
-  const std::size_t rows_a_round = rows_each * batches_.size() * transport_.size();
-  for (Id first = begin; first < end; first += rows_a_round) {
-    const auto range_of = [&](std::size_t rank, std::size_t batch) {
-      const Id start = std::min(end, first + (rank * batches_.size() + batch) * rows_each);
-      return IdSpan{start, std::min(end, start + rows_each)};
-    };
-    fetch_rows(transport_, source, range_of, batches_);
-    pass_on();
-    report(static_cast<double>(first - begin) / static_cast<double>(end - begin));
-  }
-  next_row_ = end;
+  write_in_rounds({begin, end}, rows_per_batch(transport_, source, begin, end, most_batch_edges_), report,
+                  [&](const auto& range_of) { fetch_rows(transport_, source, range_of, batches_); });
+}
+
+void GraphOutput::write(const RowSlots& slots, const std::function<void(double)>& report) {
+  const std::size_t rows_each = 1 + std::min(most_batch_edges_, kCachedEdges) / (slots.k() + 1);
+  write_in_rounds({0, slots.size()}, rows_each, report, [&](const auto& range_of) {
+    parallel_for(batches_.size(), [&](std::size_t batch) {
+      const IdSpan rows = range_of(0, batch);
+      batches_[batch].first_row = rows.begin;
+      slots.copy(rows, batches_[batch].lists);
+    });
+  });
 }
 
 void GraphOutput::write(const NeighborLists& lists) {

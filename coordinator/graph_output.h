@@ -7,6 +7,7 @@
 #include "coordinator/loading.h"
 #include "coordinator/output/graph_join.h"
 #include "coordinator/output/graph_sink.h"
+#include "coordinator/output/row_slots.h"
 #include "coordinator/search_request.h"
 
 namespace rankcover {
@@ -55,6 +56,8 @@ class GraphOutput {
   [[nodiscard]] std::uint64_t edges() const {
     return sink_.edges(traits_.distances ? Layer::kDistances : Layer::kWeights);
   }
+  // Whether distances that come rounded to float32 give the same file.
+  [[nodiscard]] bool rounds_to_float32() const { return traits_.float32 && !join_; }
 
   // Makes the hidden files. A rank that is to remove them if another dies must know of them before this.
   void create() { sink_.create(); }
@@ -64,6 +67,8 @@ class GraphOutput {
 
   // Writes the rows with ids in [begin, end), which follow those written before.
   void write(const GraphRowSource& source, Id begin, Id end, const std::function<void(double)>& report);
+  // Writes a lone rank's whole graph.
+  void write(const RowSlots& slots, const std::function<void(double)>& report);
   // Writes the next rows, which the ranks give one after another. Any may give none.
   void write(const NeighborLists& lists);
   void commit();
@@ -72,6 +77,10 @@ class GraphOutput {
   GraphOutput(Transport& transport, const OutputRequest& request, const GraphTarget& target,
               bool include_self, std::shared_ptr<const RowNames> names);
 
+  // `fill(range_of)` gives each batch the rows that `range_of(rank, batch)` names.
+  template <class Fill>
+  void write_in_rounds(IdSpan rows, std::size_t rows_each, const std::function<void(double)>& report,
+                       const Fill& fill);
   void pass_on();
 
   Transport& transport_;

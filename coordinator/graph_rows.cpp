@@ -82,10 +82,9 @@ void stream_rows(Shard& shard, bool include_self, const TakeRows& take,
 
 std::size_t rows_per_batch(Transport& transport, const GraphRowSource& source, Id begin, Id end,
                            std::size_t most_edges) {
-  // Batches stay in the cache from the answers to the file. With many ranks they grow, to keep messages
-  // large.
+  // With many ranks batches grow, to keep messages large.
   const std::size_t edges_each =
-      std::min(most_edges, std::clamp<std::size_t>(transport.size() << 12, 1 << 15, 1 << 20)
+      std::min(most_edges, std::clamp<std::size_t>(transport.size() << 12, kCachedEdges, 1 << 20)
                                << (transport.size() > 1 ? 1 : 0));
   std::size_t held = 0;
   for (auto [row, last] = source.shard.rows_between(begin, end); row < last; ++row) {

@@ -16,6 +16,15 @@ struct GraphRows {
     ids.clear();
     lists.clear();
   }
+  // For copying lists to scattered places: `expect(id)` comes a few rows before `take(id, list)`.
+  template <class Expect, class Take>
+  void for_each_list(const Expect& expect, const Take& take) const {
+    constexpr std::size_t kAhead = 6;
+    for (std::size_t row = 0; row < ids.size() + kAhead; ++row) {
+      if (row < ids.size()) expect(ids[row]);
+      if (row >= kAhead) take(ids[row - kAhead], lists[row - kAhead]);
+    }
+  }
   template <class Archive>
   void serialize(Archive& archive) {
     archive(ids, lists);
@@ -44,6 +53,9 @@ struct IdSpan {
   Id begin = 0;
   Id end = 0;
 };
+
+// A batch of so many stays in the cache on its way to the file.
+inline constexpr std::size_t kCachedEdges = 1 << 15;
 
 // Both are collective.
 

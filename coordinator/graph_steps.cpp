@@ -37,15 +37,17 @@ struct GraphSteps {
     observer.begin_phase(phase);
   }
 
-  [[nodiscard]] bool can_stream(const Shard& shard, std::uint64_t total_rows) const {
-    return receiver.take_as_found && transport.size() == 1 && request.search.k &&
-           !is_approximate(request.search) && shard.points().size() == total_rows;
-  }
-
-  void stream(Shard& shard) const {
-    begin_phase("search");
-    stream_rows(shard, request.include_self, receiver.take_as_found,
-                [&](double fraction) { observer.progress("searching", fraction); });
+  // Returns whether that was possible, and the receiver wanted it.
+  [[nodiscard]] bool stream(Shard& shard, const Schedule& schedule, std::uint64_t total_rows) const {
+    if (transport.size() != 1 || !request.search.k || is_approximate(request.search) ||
+        checkpoint != nullptr || shard.points().size() != total_rows)
+      return false;
+    return receiver.take_as_found(schedule, [&](const TakeRows& take) {
+      begin_phase("search");
+      stream_rows(shard, request.include_self, take,
+                  [&](double fraction) { observer.progress("searching", fraction); });
+      shard.drop_index();
+    });
   }
 
   // Returns the number of rows that a checkpoint had finished.
@@ -110,12 +112,8 @@ JobSummary run_graph_steps(Transport& transport, const GraphRequest& request, Lo
   JobSummary summary;
   if (!request.dry_run) {
     receiver.expect(schedule);
-    if (steps.can_stream(search->shard(), data.total_rows)) {
-      steps.stream(search->shard());
-      summary.edges = *request.search.k * data.total_rows;
-    } else {
+    if (!steps.stream(search->shard(), schedule, data.total_rows))
       summary.resumed_rows = steps.search_and_deliver(*search, schedule.passes, zero_rows);
-    }
   }
   summary.input = data.description;
   summary.rows = data.total_rows;

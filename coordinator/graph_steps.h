@@ -16,13 +16,15 @@ class GraphReceiver {
   // The rows with ids in [begin, end), once for each pass.
   virtual void take(const GraphRowSource& source, Id begin, Id end,
                     const std::function<void(double)>& report) = 0;
-
-  // If set, a lone rank's k-NN rows may come here instead, as they are found. No answers are then stored.
-  TakeRows take_as_found;
+  // Offered first, where a lone rank's k-NN lists are final as they are found. To accept, call `search` and
+  // return true. No answers are then stored, and take() is not called.
+  virtual bool take_as_found(const Schedule& /*schedule*/,
+                             const std::function<void(const TakeRows&)>& /*search*/) {
+    return false;
+  }
 };
 
-// Collective. `checkpoint` may be null. The summary lacks the size of the output, and counts only the edges
-// that went to `take_as_found`.
+// Collective. `checkpoint` may be null. The summary lacks the number of edges and the size of the output.
 JobSummary run_graph_steps(Transport& transport, const GraphRequest& request, LoadedData data,
                            MemoryBudget& memory, Checkpoint* checkpoint, GraphReceiver& receiver,
                            JobObserver& observer);

@@ -48,7 +48,7 @@ class GraphInMemory : public GraphReceiver {
     MemoryBudget memory(transport_, request_);
     JobSummary summary =
         run_graph_steps(transport_, request_, std::move(data), memory, nullptr, *this, observer);
-    summary.edges += sum_over_ranks(transport_, own_edges_);
+    summary.edges = sum_over_ranks(transport_, own_edges_);
     return summary;
   }
 
@@ -73,11 +73,20 @@ class GraphInMemory : public GraphReceiver {
 
 class Homecoming final : public GraphInMemory {
  public:
-  Homecoming(Transport& transport, GraphRequest request, std::span<const Id> own_ids, const TakeBatches& take)
+  Homecoming(Transport& transport, GraphRequest request, std::span<const Id> own_ids, const TakeBatches& take,
+             const TakeRows& take_rows)
       : GraphInMemory(transport, std::move(request)),
         take_(take),
+        take_rows_(take_rows),
         batches_(most_over_ranks(transport, thread_count())),
         runs_(gather_all(transport, runs_of(own_ids))) {}
+
+  bool take_as_found(const Schedule& schedule, const std::function<void(const TakeRows&)>& search) override {
+    if (!take_rows_) return false;
+    search(take_rows_);
+    own_edges_ = static_cast<std::uint64_t>(schedule.edges);
+    return true;
+  }
 
   // In each round every rank gets some of its own rows, so that none is a funnel.
   void take(const GraphRowSource& source, Id begin, Id end,
@@ -101,6 +110,7 @@ class Homecoming final : public GraphInMemory {
 
  private:
   const TakeBatches& take_;
+  const TakeRows& take_rows_;
   std::vector<GraphBatch> batches_;
   std::vector<std::vector<IdSpan>> runs_;  // The ids that each rank brought.
 };
@@ -144,9 +154,8 @@ void check_lists_fit(Transport& transport, double own_neighbors, std::uint64_t m
 }
 
 JobSummary stream_own_graph(Transport& transport, GraphRequest request, LoadedData data,
-                            const TakeBatches& take, TakeRows take_as_found, JobObserver& observer) {
-  Homecoming graph(transport, std::move(request), data.rows.ids, take);
-  graph.take_as_found = std::move(take_as_found);
+                            const TakeBatches& take, const TakeRows& take_as_found, JobObserver& observer) {
+  Homecoming graph(transport, std::move(request), data.rows.ids, take, take_as_found);
   return graph.run(std::move(data), observer);
 }
 

@@ -20,7 +20,7 @@ void check_lists_fit(Transport& transport, double own_neighbors, std::uint64_t m
 
 // Each rank gets back the neighbours of the rows that it brought: all by `take`, or all by `take_as_found`.
 JobSummary stream_own_graph(Transport& transport, GraphRequest request, LoadedData data,
-                            const TakeBatches& take, TakeRows take_as_found, JobObserver& observer);
+                            const TakeBatches& take, const TakeRows& take_as_found, JobObserver& observer);
 // Each rank keeps those of its shard's rows, which lie close together.
 [[nodiscard]] ShardGraph find_shard_graph(Transport& transport, GraphRequest request, LoadedData data,
                                           JobObserver& observer);

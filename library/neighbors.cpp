@@ -62,18 +62,15 @@ void NeighborsBuilder::place(const GraphRows& some) {
     arrays.ids.resize(rows_ * k_);
     arrays.distances.resize(rows_ * k_);
   });
-  constexpr std::size_t kAhead = 6;
-  for (std::size_t row = 0; row < some.ids.size() + kAhead; ++row) {
-    if (row < some.ids.size()) {
-      fetch_early(&arrays.ids[some.ids[row] * k_], k_ * sizeof(std::int64_t) + 56);
-      fetch_early(&arrays.distances[some.ids[row] * k_], k_ * sizeof(double) + 56);
-    }
-    if (row < kAhead) continue;
-    const std::span<const Neighbor> list = some.lists[row - kAhead];
-    // Only a NaN shortens a list, and the borrowed rows had none when they were checked.
-    if (list.size() != k_) throw InputError("data changed while its graph was being found");
-    write_edges(list, some.ids[row - kAhead] * k_, arrays);
-  }
+  // Only a NaN shortens a list, and the borrowed rows had none when they were checked.
+  if (some.lists.neighbors.size() != some.ids.size() * k_)
+    throw InputError("data changed while its graph was being found");
+  some.for_each_list(
+      [&](Id row) {
+        fetch_early(&arrays.ids[row * k_], k_ * sizeof(std::int64_t) + 56);
+        fetch_early(&arrays.distances[row * k_], k_ * sizeof(double) + 56);
+      },
+      [&](Id row, std::span<const Neighbor> list) { write_edges(list, row * k_, arrays); });
 }
 
 Neighbors NeighborsBuilder::finish(std::optional<double> recall) {

@@ -59,6 +59,7 @@ struct GraphTraits {
   bool each_edge_once = false;  // Of the weights: from the smaller id. Otherwise both ways, without zeros.
   bool one_length = false;      // All lists must be equally long.
   bool names = false;
+  bool float32 = false;  // Nothing finer of a distance reaches the file.
 };
 
 // Consecutive rows of one layer.

@@ -133,6 +133,7 @@ GraphFormat ibin_result() {
           .open = open_ibin_graph,
           .is_result = is_ibin_result,
           .size = {8, 8},
+          .traits = {.float32 = true},
           .most_radius_edges = 0x1p31};
 }
 

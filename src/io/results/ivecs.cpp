@@ -57,7 +57,7 @@ GraphFormat ivecs_result() {
           .make_writer = make_ivecs_writer,
           .open = open_ivecs_graph,
           .size = {4, 4},
-          .traits = {.one_length = true}};
+          .traits = {.one_length = true, .float32 = true}};
 }
 
 }  // namespace rankcover
