@@ -89,6 +89,7 @@ class ProjectedSpace final : public Space {
     return fmt::format("8-bit sketches of {} principal axes", projection.dimensions());
   }
   double cycles_per_pair() const override { return byte_pair_cycles(short_width(projection)); }
+  bool rough() const override { return true; }
   const Chart* chart() const override { return &projection; }
   void locate(std::span<const Row> rows, float* lead, std::size_t stride, float* errors) const override {
     for (std::size_t i = 0; i < rows.size(); ++i) {

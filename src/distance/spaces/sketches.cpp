@@ -10,6 +10,12 @@ namespace {
 
 // The stored rows, and after them some queries.
 struct RowsToCover {
+  // Under an asymmetric metric, the rows lie elsewhere as queries.
+  RowsToCover(const Frame& coordinates, const Points& points, const Points& expected)
+      : frame(coordinates),
+        stored(points),
+        queries(expected.size() == 0 && !frame.metric().symmetric() ? points : expected) {}
+
   const Frame& frame;
   const Points& stored;
   const Points& queries;
