@@ -16,6 +16,7 @@ _HEADLINES = {
     "mnist": "MNIST\n70,000 x 784",
 }
 _PEER_NAMES = {"faiss": "FAISS"}
+_BRIEF_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,11 @@ class Outcome:
     @property
     def ratio(self) -> float:
         return self.peer_seconds / self.seconds
+
+    @property
+    def short(self) -> bool:
+        """The aim is twice the peer's speed, or just its speed where the peer is brief."""
+        return self.ratio < (1 if self.peer_seconds <= _BRIEF_SECONDS else 2)
 
 
 def _seconds(entrant: dict[str, Any]) -> float:
@@ -66,6 +72,14 @@ def print_sorted(outcomes: list[Outcome]) -> None:
         )
 
 
+def print_counts(outcomes: list[Outcome]) -> None:
+    print("\n| Cores | Cells | Short of the aim | Slower than the peer |\n|---|---|---|---|")
+    for cores in sorted({one.cores for one in outcomes}):
+        some = [one for one in outcomes if one.cores == cores]
+        short, slower = sum(one.short for one in some), sum(one.ratio < 1 for one in some)
+        print(f"| {cores} | {len(some)} | {short} | {slower} |")
+
+
 def draw_headlines(outcomes: list[Outcome], path: Path) -> None:
     from matplotlib import pyplot
 
@@ -93,7 +107,11 @@ def main() -> None:
     parser.add_argument("--chart", type=Path, help="an .svg file to draw")
     options = parser.parse_args()
     outcomes = read_outcomes(options.results)
-    draw_headlines(outcomes, options.chart) if options.chart else print_sorted(outcomes)
+    if options.chart:
+        draw_headlines(outcomes, options.chart)
+    else:
+        print_sorted(outcomes)
+        print_counts(outcomes)
 
 
 if __name__ == "__main__":

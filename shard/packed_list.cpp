@@ -36,7 +36,7 @@ void Packing::pack(std::span<const Neighbor> neighbors, std::uint32_t* words) co
     for (const Neighbor& neighbor : neighbors) {
       const auto value = value_of(neighbor);
       std::memcpy(words, &value, sizeof value);
-      words += sizeof value / sizeof *words;
+      words += sizeof value / sizeof(std::uint32_t);
     }
   };
   long_distances ? put([](const Neighbor& neighbor) { return neighbor.distance; })

@@ -35,8 +35,10 @@ void write_narrowed(std::ofstream& file, std::span<const Wide> values) {
   std::array<Narrow, 1 << 15> piece;
   for (std::size_t count = 0; !values.empty(); values = values.subspan(count)) {
     count = std::min(values.size(), piece.size());
-    std::ranges::transform(values.first(count), piece.begin(), [](Wide value) { return static_cast<Narrow>(value); });
-    file.write(reinterpret_cast<const char*>(piece.data()), static_cast<std::streamsize>(count * sizeof(Narrow)));
+    std::ranges::transform(values.first(count), piece.begin(),
+                           [](Wide value) { return static_cast<Narrow>(value); });
+    file.write(reinterpret_cast<const char*>(piece.data()),
+               static_cast<std::streamsize>(count * sizeof(Narrow)));
   }
 }
 
@@ -52,7 +54,8 @@ void write_graph(const std::string& path, const rankcover::Neighbors& found, std
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc != 5 && argc != 6) throw std::runtime_error("usage: time_library DATA.fbin FOLDER K METRIC [QUERIES.fbin]");
+  if (argc != 5 && argc != 6)
+    throw std::runtime_error("usage: time_library DATA.fbin FOLDER K METRIC [QUERIES.fbin]");
   const auto k = static_cast<std::uint32_t>(std::stoul(argv[3]));
   const rankcover::Options options{.metric = argv[4]};
   std::cout << "ready\n" << std::flush;
@@ -63,8 +66,9 @@ int main(int argc, char** argv) try {
   const Matrix data(argv[1]);
   const auto queries = argc == 6 ? std::optional<Matrix>(argv[5]) : std::nullopt;
   std::cout << R"({"read": )" << lap();
-  const rankcover::Neighbors found = queries ? rankcover::SearchIndex(data.rows(), options).query(queries->rows(), k)
-                                             : rankcover::graph(data.rows(), k, options);
+  const rankcover::Neighbors found =
+      queries ? rankcover::SearchIndex(data.rows(), options).query(queries->rows(), k)
+              : rankcover::graph(data.rows(), k, options);
   std::cout << R"(, "search": )" << lap();
   write_graph(std::string(argv[2]) + "/graph.ibin", found, k);
   std::cout << R"(, "write": )" << lap() << "}\n";
