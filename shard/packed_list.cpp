@@ -32,11 +32,12 @@ void Packing::widen_for(std::span<const Neighbor> neighbors) {
 }
 
 void Packing::pack(std::span<const Neighbor> neighbors, std::uint32_t* words) const {
+  auto* next = reinterpret_cast<std::byte*>(words);
   const auto put = [&](const auto& value_of) {
     for (const Neighbor& neighbor : neighbors) {
       const auto value = value_of(neighbor);
-      std::memcpy(words, &value, sizeof value);
-      words += sizeof value / sizeof(std::uint32_t);
+      std::memcpy(next, &value, sizeof value);
+      next += sizeof value;
     }
   };
   long_distances ? put([](const Neighbor& neighbor) { return neighbor.distance; })
