@@ -1,5 +1,5 @@
-// A k-NN graph in id order, which takes its rows in any order. It is smaller than a shard's answers, and is
-// read straight through.
+// A k-NN graph in id order, which takes its rows in any order. Unlike a shard's answers, it needs no entry
+// for each row, and is read straight through.
 #pragma once
 
 #include <variant>
